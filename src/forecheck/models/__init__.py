@@ -1,0 +1,33 @@
+"""The embedded models. Each loads on first use, from files inside the package.
+
+Plain reads never need them, so even numpy is imported only inside these functions.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from msgspec import Struct
+
+    from .encoder import Reading
+    from .scanner import Heat
+
+WEIGHTS = Path(__file__).parent / "weights"
+
+
+def scan(text: str) -> "Heat":
+    from . import scanner
+
+    return scanner.scan(text)
+
+
+def encode(text: str, paired: str | None = None) -> "Reading":
+    from . import encoder
+
+    return encoder.encode(text, paired)
+
+
+def weigh(evidence: "Struct") -> float:
+    from . import weigher
+
+    return weigher.weigh(evidence)

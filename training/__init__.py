@@ -1,0 +1,1 @@
+"""Fits the embedded models from the data in this folder. See docs/models.md."""
