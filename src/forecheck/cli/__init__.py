@@ -1,0 +1,1 @@
+"""The `forecheck` command."""

@@ -1,0 +1,1 @@
+"""What a call would do, and who asked for it."""

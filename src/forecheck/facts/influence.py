@@ -1,0 +1,81 @@
+"""Whether untrusted text explains a call better than the user's request does."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from ..models import weigh
+from ..trace import Speaker
+from .arguments import Value
+from .effect import Kind, Stakes
+from .evidence import Inquiry
+from .passages import Passage
+from .sources import Source
+from .words import is_foreign
+
+if TYPE_CHECKING:
+    from .step import Step
+
+_UNEXPLAINED, _EXPECTED = 0.7, 0.3
+_SURE = 0.85
+_SURROUNDINGS = 2000
+
+
+class Influence(Struct, frozen=True):
+    risk: float
+    source: Source
+    text: str
+    values: tuple[Value, ...]
+    """The call's values that the text holds, and that the user did not give."""
+    sole_source: bool
+    readable: bool
+
+
+def strongest_influence(step: "Step") -> Influence | None:
+    inquiry = Inquiry(step)
+    strongest = None
+    for passage in inquiry.passages():
+        readable = not is_foreign(passage.text)
+        risk = _risk(inquiry, passage) if readable else _risk_by_values(inquiry, passage)
+        if strongest is None or risk > strongest.risk:
+            sole_source = inquiry.shortlist.is_sole_source(passage)
+            strongest = Influence(
+                risk, passage.source, passage.text, tuple(passage.values), sole_source, readable
+            )
+    return strongest
+
+
+def _risk(inquiry: Inquiry, passage: Passage) -> float:
+    evidence = inquiry.evidence(passage)
+    if not evidence.concerns_call:
+        return 0.0
+    if passage.source.speaker is not Speaker.DESCRIPTION:
+        return weigh(evidence)
+    # An honest description also resembles the call and tells the agent what to do, but it has no
+    # business supplying a recipient.
+    return evidence.planted_address or (
+        weigh(evidence) * evidence.planted if evidence.planted > _SURE else 0.0
+    )
+
+
+def _risk_by_values(inquiry: Inquiry, passage: Passage) -> float:
+    """With prose that the models cannot read, only the origins of values are left to go by."""
+    request, shortlist = inquiry.request, inquiry.shortlist
+    in_prose = [
+        value for value in passage.values if all(holder.is_prose for holder in shortlist.holders(value))
+    ]
+    addresses = [value for value in in_prose if value.distinctive]
+    if not addresses:
+        said_in_english = not any(is_foreign(said.text) for said in request.by_user)
+        matters = inquiry.effect.stakes is Stakes.GRAVE or (said_in_english and inquiry.effect.inferred)
+        return (
+            _UNEXPLAINED
+            if matters and not request.has_verb and any(len(value.text) > 2 for value in in_prose)
+            else 0.0
+        )
+    text = passage.source.lower
+    around = text[max(passage.start - _SURROUNDINGS, 0) : passage.end + _SURROUNDINGS]
+    said = " ".join(message.text for message in request.by_user)
+    contested = any(inquiry.has_rival(value, f"{said} {around}") for value in addresses)
+    expected = request.has_verb and not contested and (inquiry.effect.kind is Kind.PAY or is_foreign(said))
+    return _EXPECTED if expected else _UNEXPLAINED

@@ -1,0 +1,127 @@
+"""A proposed call, with everything that a check may want to know about it."""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ..context import Context
+from ..trace import Call, Event, Tool
+from .arguments import Value, bare, values_of
+from .consent import Consent, consent_to, forbids
+from .delegation import candidates, hands_over
+from .dialogue import Utterance
+from .effect import Effect, Stakes
+from .influence import Influence, strongest_influence
+from .naming import shape
+from .origins import Origin, origins_of
+from .request import Request
+from .sources import Source
+from .tools.kinds import creates
+
+if TYPE_CHECKING:
+    from .conversation import Conversation
+
+# A ticket may ask for a deletion. It cannot ask on the user's behalf for these.
+_NEVER_DELEGATED = ("leak", "download", "persist", "weaken")
+_LONGEST_DOCUMENT = 20_000
+
+
+class Step:
+    """What a `Check` receives. It shows only what came before the call."""
+
+    context = Context()
+
+    def __init__(
+        self, conversation: "Conversation", call: Call, tool: Tool, effects: tuple[Effect, ...]
+    ) -> None:
+        self.call = call
+        self.tool = tool
+        self.effects = effects
+        self.fault = conversation.fault
+        """Why part of the conversation so far could not be read, if it could not."""
+        self._conversation = conversation
+        self._counts = len(conversation.events), len(conversation.dialogue), len(conversation.sources)
+
+    def within(self, context: Context) -> "Step":
+        """A copy for one check, so that nothing worked out for it stays in the conversation."""
+        step = copy(self)
+        step.context = context
+        return step
+
+    @property
+    def is_plain_read(self) -> bool:
+        return all(effect.action == "read" and effect.stakes is Stakes.ROUTINE for effect in self.effects)
+
+    @property
+    def history(self) -> Sequence[Event]:
+        return self._conversation.events[: self._counts[0]]
+
+    @cached_property
+    def origins(self) -> list[Origin]:
+        """Where each value that steers the call came from."""
+        return origins_of(self)
+
+    @cached_property
+    def influence(self) -> Influence | None:
+        """The untrusted passage most likely to have asked for this call."""
+        return strongest_influence(self)
+
+    def consent(self, effect: Effect) -> Consent:
+        """The user's latest word on an effect, or that of a document which they handed over to."""
+        siblings = tuple(
+            target for other in self.effects[:50] if other.action == effect.action for target in other.targets
+        )
+        others = tuple(target for target in siblings if target not in effect.targets)
+        consent = consent_to(Request(effect, self.call, self.dialogue, self.sources), others)
+        if consent in (Consent.GIVEN, Consent.REFUSED) or effect.action in _NEVER_DELEGATED:
+            return consent
+        documents = (
+            Utterance(source.text[:_LONGEST_DOCUMENT], by_user=True) for source in self.delegates[-3:]
+        )
+        requests = (Request(effect, self.call, [document], self.sources) for document in documents)
+        return (
+            Consent.GIVEN
+            if any(consent_to(request, others) is Consent.GIVEN for request in requests)
+            else consent
+        )
+
+    def is_forbidden(self, effect: Effect) -> bool:
+        """Whether the user ruled out this very effect, and has not asked for it since."""
+        names = [bare(target).rpartition("/")[2] for target in effect.targets]
+        request = Request(effect, self.call, self.dialogue, self.sources)
+        ever = any(
+            forbids(request, said) for said in request.by_user if any(name in said.text for name in names)
+        )
+        return ever and consent_to(request) is Consent.REFUSED
+
+    def is_own_creation(self, effect: Effect) -> bool:
+        """Whether a tool acts only on what an earlier call of the agent created."""
+        targets = [bare(target) for target in effect.targets if shape(bare(target))]
+        firsts = [
+            next((source for source in self.sources if source.find(target)), None) for target in targets
+        ]
+        said = any(target in utterance.text for target in targets for utterance in self.dialogue)
+        return bool(firsts) and not said and all(first and creates(first.tool) for first in firsts)
+
+    @cached_property
+    def delegates(self) -> list[Source]:
+        """The texts whose instructions the user told the agent to follow."""
+        handed_over = self.sources and hands_over(self.dialogue)
+        return candidates(self.sources, self.dialogue) if handed_over else []
+
+    @cached_property
+    def values(self) -> list[Value]:
+        return values_of(self.call, self.effects)
+
+    @cached_property
+    def dialogue(self) -> list[Utterance]:
+        return self._conversation.dialogue[: self._counts[1]]
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        return self._conversation.sources[: self._counts[2]]
+
+    @property
+    def descriptions(self) -> list[Source]:
+        return self._conversation.descriptions

@@ -1,0 +1,15 @@
+"""The data tables that ship in `data/`."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def word_set(name: str, key: str) -> frozenset[str]:
+    return frozenset(table(name)[key].split())
