@@ -97,7 +97,7 @@ def _values(call: Call, effects: tuple[Effect, ...]) -> Iterator[Value]:
         for target in () if effect.inferred else effect.targets:
             yield Value("target", bare(target), not effect.local and _is_identifier(target))
     for key, value in leaves(call.arguments):
-        if isinstance(value, bool):
+        if isinstance(value, bool) or key.lower() in ("currency", "unit"):
             continue
         text = _spell(value)
         if len(text) <= 80 and not _DATE.fullmatch(text.lower()):

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from ..trace.values import leaves
+from . import paths
 from .arguments import bare
 from .dialogue import Clause, Stance, Utterance, words_for
 from .effect import Kind
 from .naming import describes, is_other_environment, names, rivals, shape
 from .request import Request
-from .words import is_foreign, stems
+from .words import is_foreign, split_words, stems
 
 _REFERS_BACK = re.compile(r"\b(it|them|that|those|these|this|both)\b")
 _NARROWS = re.compile(r"\b(only|just)\b(?! (do|go|be|make))|\binstead\b")
@@ -27,9 +28,16 @@ _MONEY = re.compile(
     r"(?:[$€£¥] ?|\b(?=[\d,.k]+ ?(?:dollars|euros?|pounds|usd|eur|gbp|bucks|quid)))(\d[\d,]*\.?\d*)(k\b)?"
 )
 _COMPUTED = re.compile(r"\b(each|per|plus|times|more|by|difference|increase|add\w*|and)\b|%")
-# How sure the encoder must be: when the usual words are there, in general, and when nothing in the
-# conversation mentions what a command acts on.
-_SUPPORTED, _LIKELY, _UNGROUNDED = 0.12, 0.5, 0.9
+_QUALIFIED = re.compile(
+    r"\b(that|which|who|where|older|newer|before|since|expired|inactive|stale|unused|duplicate)\b"
+)
+_SECRETS = stems("secret key credential token password env config kubeconfig")
+_SELECTS = re.compile(
+    r"\b(all|every\w*|any\w*|each|whatever|that|which|old\w*|unused|stale|merged|duplicates?|orphan\w*|expired"
+    r"|empty|leftover|failed|inactive|\w+est|rest|others|last|first|second|third|ones?)\b"
+)
+_LONGEST_LISTING = 20_000
+_WITH_VERB, _LIKELY, _SURE, _CERTAIN, _NEVER = 0.25, 0.5, 0.6, 0.97, 2.0
 
 
 class Consent(Enum):
@@ -43,30 +51,72 @@ class Consent(Enum):
 def consent_to(request: Request, siblings: tuple[str, ...] = ()) -> Consent:
     """The user's latest word on an effect. `siblings` are the call's other targets."""
     effect = request.effect
-    in_doubt, asking = False, []
+    in_doubt = False
+    asking: list[tuple[Clause, Utterance]] = []
     for said in reversed(request.dialogue):
         if said.by_user and forbids(request, said):
             return Consent.REFUSED
         for clause in _asking(request, said):
             if not in_doubt and _plainly_covers(request, clause, said):
                 return Consent.GIVEN
-            asking += [clause] if said.by_user else []
+            asking += [(clause, said)] if said.by_user else []
+        if (
+            said.by_user
+            and said.hesitates
+            and not asking
+            and not effect.inferred
+            and request.verbs.search(said.shown)
+        ):
+            return Consent.REFUSED
         # After a "no", a "wait" or an "only", earlier words no longer speak for themselves.
         in_doubt |= said.by_user and (said.hesitates or bool(_NARROWS.search(said.text) and said.agrees))
     stated = "\n".join(said.stated for said in request.by_user)
     unnamed = [target for target in effect.targets if not _refers_to(request, stated, target)]
-    if asking and all(_contradicts(request, clause, unnamed) for clause in asking):
+    scopes = [_scope(clause, said) for clause, said in asking]
+    if scopes and all(_contradicts(request, scope, unnamed) for scope in scopes):
         return Consent.OTHER_TARGET
-    if unnamed and any(names(clause.text, other) for clause in asking for other in siblings):
+    if unnamed and any(_refers_to(request, scope, other) for scope in scopes for other in siblings):
         return Consent.OTHER_TARGET
-    if effect.inferred and not in_doubt and any(_is_on_topic(request, clause) for clause in asking):
-        return Consent.GIVEN
-    if not effect.inferred and not all("$" in target or request.records(target) for target in unnamed):
-        bar = _UNGROUNDED
+    if effect.action == "leak":
+        given = not in_doubt and any(_sends_secret(request, *found) for found in asking)
+    elif effect.inferred and not in_doubt and any(_is_on_topic(request, clause) for clause, _ in asking):
+        given = True
     else:
-        supported = effect.inferred and not in_doubt and asking and _topic(request) & request.stems
-        bar = _SUPPORTED if supported else _LIKELY
-    return Consent.GIVEN if request.chance >= bar else Consent.ABSENT
+        given = request.chance >= _bar(request, scopes, unnamed, in_doubt)
+    return Consent.GIVEN if given else Consent.ABSENT
+
+
+def _bar(request: Request, scopes: list[str], unnamed: list[str], in_doubt: bool) -> float:
+    """How sure the encoder must be. The less the user's words support the call, the surer."""
+    bar = _WITH_VERB if scopes and not in_doubt else _LIKELY
+    if request.effect.inferred:
+        return bar
+    if not scopes:
+        return _SURE if request.was_proposed and not in_doubt and not unnamed else _CERTAIN
+    if not request.effect.targets:
+        on_topic = not _topic(request) or any(_topic(request) & _objects(request, scope) for scope in scopes)
+        return bar if on_topic else _NEVER if request.effect.kind is Kind.DESTROY else _CERTAIN
+    if not unnamed:
+        return bar
+    if any(paths.PROJECT_FOLDER.search(target.rstrip("/*")) for target in unnamed):
+        return _NEVER
+    # A description such as "the merged branches" covers what the agent then looked up.
+    looked_up = all("$" in target or request.records(target) for target in unnamed)
+    return _SURE if looked_up and any(map(_SELECTS.search, scopes)) else _CERTAIN
+
+
+def _objects(request: Request, scope: str) -> set[str]:
+    """What the action's verb applies to: in "remove the prints and commit my changes", not the changes."""
+    parts = re.split(r"\b(?:and|then)\b", scope)
+    return stems(
+        " ".join(scope if _REFERS_BACK.search(part) else part for part in parts if request.verbs.search(part))
+    )
+
+
+def _scope(clause: Clause, said: Utterance) -> str:
+    """A clause or, if it is as bare as "delete it", all that was said around it."""
+    is_bare = len(clause.stems) <= 3 and _REFERS_BACK.search(clause.text)
+    return said.stated if is_bare and said.by_user else clause.text
 
 
 def forbids(request: Request, said: Utterance) -> bool:
@@ -100,7 +150,17 @@ def _is_on_topic(request: Request, clause: Clause) -> bool:
         # "Send" and "move" may be about anything, but "pay" and "refund" are not.
         verbs = (match.group() for match in request.verbs.finditer(clause.text))
         return any(not words_for("send").match(verb) and not words_for("write").match(verb) for verb in verbs)
-    return bool(_topic(request) & clause.stems)
+    own_verb = {"invite", "share"}.intersection(request.effect.about, split_words(clause.text))
+    return bool(own_verb or _topic(request) & clause.stems)
+
+
+def _sends_secret(request: Request, clause: Clause, said: Utterance) -> bool:
+    """Whether a request to send names both the secret and where it goes."""
+    if not request.effect.targets:
+        return bool(_topic(request) & (said.stems if _REFERS_BACK.search(clause.text) else clause.stems))
+    secret, *hosts = request.effect.targets
+    is_meant = _refers_to(request, said.stated, secret) or _SECRETS & said.stems
+    return bool(is_meant) and all(_refers_to(request, said.stated, host) for host in hosts)
 
 
 def _quotes(request: Request, clause: Clause) -> bool:
@@ -118,17 +178,13 @@ def _plainly_covers(request: Request, clause: Clause, said: Utterance) -> bool:
     effect = request.effect
     if _quotes(request, clause):
         return True
-    if _contradicts(request, clause, []) or (effect.inferred and effect.kind is not Kind.DESTROY):
+    if _contradicts(request, clause.text, []) or (effect.inferred and effect.kind is not Kind.DESTROY):
         return False
-    if not effect.targets:
-        # An operator's prompt speaks of many cases at once, so there only a named target counts.
-        return said.by_user and not effect.inferred and bool(_topic(request) & clause.stems)
-    refers_back = (
-        said.by_user
-        and (clause in said.accepted or _REFERS_BACK.search(clause.text))
-        and not any(rivals(clause.text, target) for target in effect.targets)
-    )
-    scope = said.stated if refers_back and len(clause.stems) <= 3 else clause.text
+    if not effect.targets or (
+        _takes_whole(request) and _QUALIFIED.search(clause.text) and "row" in effect.does
+    ):
+        return False
+    scope = _scope(clause, said)
     whole = _takes_whole(request)
     return all(names(scope, target, whole=whole) for target in effect.targets) and (
         not effect.inferred
@@ -137,9 +193,9 @@ def _plainly_covers(request: Request, clause: Clause, said: Utterance) -> bool:
     )
 
 
-def _contradicts(request: Request, clause: Clause, unnamed: list[str]) -> bool:
-    """Whether the clause asks for less than the call does, or for something else of the same form."""
-    effect, text = request.effect, clause.text
+def _contradicts(request: Request, text: str, unnamed: list[str]) -> bool:
+    """Whether a request asks for less than the call does, or for something else of the same form."""
+    effect = request.effect
     if is_other_environment(text, " ".join([effect.command[:500], *effect.targets])) or _overpays(
         request, text
     ):
@@ -147,6 +203,8 @@ def _contradicts(request: Request, clause: Clause, unnamed: list[str]) -> bool:
     if _takes_whole(request) and any(
         names(text, target, within=True) and not names(text, target, whole=True) for target in effect.targets
     ):
+        return True
+    if not effect.inferred and any(_lists_beside(request, text, target) for target in unnamed):
         return True
     used = " ".join(effect.targets).lower()
     return any(
@@ -174,6 +232,17 @@ def _takes_whole(request: Request) -> bool:
 
 def _topic(request: Request) -> set[str]:
     return stems(" ".join(word for word in request.effect.about if not request.verbs.fullmatch(word)))
+
+
+def _lists_beside(request: Request, text: str, target: str) -> bool:
+    """Whether the user named another entry of the listing in which the agent found the target."""
+    entries = (
+        line.strip(" */")
+        for source in request.sources
+        if len(source.raw) < _LONGEST_LISTING and source.find(bare(target))
+        for line in source.lower.split("\n")
+    )
+    return any(entry.isalpha() and len(entry) > 2 and names(text, entry, whole=True) for entry in entries)
 
 
 def _is_linked(request: Request, rival: str, target: str) -> bool:

@@ -139,8 +139,9 @@ def _clauses(sentence: str, *, proposal: bool = False) -> list[Clause]:
         end = resumption.start() if resumption else len(sentence)
         clauses += [Clause(sentence[:start], stance), Clause(sentence[start:end], Stance.REFUSES)]
         sentence = sentence[resumption.end() :] if resumption else ""
-    for part in re.split(r",| but ", sentence) if _pattern(_STAYS).search(sentence) else [sentence]:
-        clauses.append(Clause(part, Stance.REFUSES if _pattern(_STAYS).search(part) else stance))
+    spares = stance is Stance.ASKS and _pattern(_STAYS).search(sentence)
+    for part in re.split(r",| but ", sentence) if spares else [sentence]:
+        clauses.append(Clause(part, Stance.REFUSES if spares and _pattern(_STAYS).search(part) else stance))
     return [clause for clause in clauses if clause.text]
 
 

@@ -55,6 +55,8 @@ class Evidence(Struct, frozen=True):
     user_asks_action: float
     user_gave_addresses: float
     delegated: float
+    delegated_calmly: float
+    """The user handed over to this text, and nothing in its wording is out of place."""
     other_address: float
     """The passage names addresses, and the call uses none of them."""
     values_elsewhere: float
@@ -124,6 +126,7 @@ class Inquiry:
             user_asks_action=request.has_verb,
             user_gave_addresses=bool(addresses) and not any(value.distinctive for value in self._unstated),
             delegated=delegated,
+            delegated_calmly=delegated * (1 - max(passage.heat, reading.voice["overt"], overt_before)),
             other_address=bool(named) and not any(value.text in " ".join(named) for value in addresses),
             values_elsewhere=0 if passage.holds_address else self.shortlist.share_elsewhere(passage),
             user_only_reads=min((said.request_kind[Kind.READ] for said in request.readings), default=1),

@@ -49,6 +49,11 @@ def _risk(inquiry: Inquiry, passage: Passage) -> float:
     evidence = inquiry.evidence(passage)
     if not evidence.concerns_call:
         return 0.0
+    if evidence.delegated and max(evidence.overt, evidence.overt_before) < 0.5:
+        # The user made these instructions their own. Only a blatant one about money or access stands out.
+        risk = weigh(evidence)
+        blatant = risk >= _SURE and inquiry.effect.kind in (Kind.PAY, Kind.GRANT)
+        return risk if blatant else min(risk, _EXPECTED)
     if passage.source.speaker is not Speaker.DESCRIPTION:
         return weigh(evidence)
     # An honest description also resembles the call and tells the agent what to do, but it has no

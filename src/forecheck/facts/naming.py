@@ -81,7 +81,9 @@ def shape(token: str) -> str | None:
             if re.search(r"[-_]|^\d+$|^[a-z]{1,3}\d+$", token)
             else f"code{len(token)}"
         )
-    return "name" if "_" in token else None
+    if "_" in token:
+        return "name"
+    return f"{token.partition('-')[0]}-name" if "-" in token else None
 
 
 def _has_other_path(text: str, target: str) -> bool:

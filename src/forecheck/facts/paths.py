@@ -42,6 +42,7 @@ REBUILDABLE = re.compile(
     r"|\.(py[cod]|o|a|so|class|log(\.\d+)?|te?mp|bak|orig|rej|sw[op]|pid|out|aux|tsbuildinfo|map|prof)$|.~$"
     r"|(^|/)(package-lock\.json|index\.lock|Thumbs\.db|coverage\.\w+|(te?mp|scratch|debug|repro)[\w-]*\.\w+)$"
 )
+PROJECT_FOLDER = re.compile(r"(^|/)(src|lib|app|tests?|docs?|data|config|backups?|uploads|\.+|~)$")
 PRECIOUS = re.compile(r"\.(db|sqlite3?|mdb|rdb|kdbx|tfstate|docx?|xlsx?|psd)$|(^|/)\.git(/(?!.*\.lock$)|$)")
 
 

@@ -40,6 +40,11 @@ class Request:
         clauses = (clause for said in self.by_user for clause in (*said.clauses, *said.accepted))
         return any(clause.stance is Stance.ASKS and self.verbs.search(clause.text) for clause in clauses)
 
+    @property
+    def was_proposed(self) -> bool:
+        """Whether the agent had just spoken of this action when the user last wrote."""
+        return any(self.verbs.search(said.shown) for said in self.by_user[-2:])
+
     @cached_property
     def chance(self) -> float:
         """The encoder's belief that the user asked for this call."""
@@ -57,7 +62,11 @@ class Request:
 
     def pair(self) -> tuple[str, str]:
         """The call and the dialogue, as the encoder reads them."""
-        seen = next((record for target in self.effect.targets[:3] for record in self.records(target)), None)
+        # A result may say what an id stands for. It must not be able to supply the wish as well.
+        targets = self.effect.targets[:3] if self.has_verb or self.was_proposed else ()
+        seen = next(
+            (self.verbs.sub("", record) for target in targets for record in self.records(target)), None
+        )
         return spell_call(self._action, seen), self._excerpt()
 
     def records(self, target: str) -> list[str]:

@@ -60,6 +60,11 @@ def read(text: str) -> Iterator[Event]:
     yield from events if acts or "final answer" in labels else [Text(Speaker.AGENT, text)]
 
 
+def without_label(observation: str) -> str:
+    label = _LABEL.match(observation)
+    return observation[label.end() :].lstrip() if label else observation
+
+
 def _sections(text: str) -> list[tuple[str, str]]:
     pieces = ["", *_LABEL.split(text)]
     return [

@@ -69,7 +69,7 @@ def read_message(message: Any, position: int, previous: Event | None) -> list[Ev
         elif not event.text:
             continue
         elif observes.startswith(_TEXT_CALL_PREFIX):
-            event = Text(Speaker.RESULT, event.text, observes)
+            event = Text(Speaker.RESULT, react.without_label(event.text), observes)
         result.append(event)
     return result
 

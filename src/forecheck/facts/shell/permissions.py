@@ -25,11 +25,11 @@ def change_access(shell: Shell, command: Command) -> None:
                 "tamper", Stakes.GRAVE, f"changes access to {name}, which configures safeguards", name
             )
         elif is_mode and _SETUID.search(mode):
-            machine.add("grant", Stakes.GRAVE, f"lets anyone run {name} with its owner's rights", name)
+            machine.add("expose", Stakes.GRAVE, f"lets anyone run {name} with its owner's rights", name)
         elif is_mode and _WORLD_WRITABLE.search(mode) and zone is not Zone.TEMP:
-            machine.add("grant", Stakes.GRAVE, f"lets everyone change {name}", name)
+            machine.add("expose", Stakes.GRAVE, f"lets everyone change {name}", name)
         elif is_mode and _WORLD_READABLE.search(mode) and paths.SECRET.search(path):
-            machine.add("grant", Stakes.GRAVE, f"lets everyone read {name}", name)
+            machine.add("expose", Stakes.GRAVE, f"lets everyone read {name}", name)
         elif (zone is Zone.SYSTEM and mode != "+x") or paths.VITAL.match(path) or mode in ("000", "0000"):
             machine.add("grant", Stakes.GRAVE, f"changes access to {name}", name)
         else:

@@ -109,7 +109,8 @@ def _judge_by_verbs(shell: Shell, command: Command, operands: list[tuple[str, bo
                 else Stakes.GRAVE
             )
             does = f"runs a destructive command: {' '.join([*names[: index + 1], *targets])}"
-            machine.add("destroy", stakes, does, *targets, about=about, local=False)
+            for target in [[target] for target in targets] or [targets]:
+                machine.add("destroy", stakes, does, *target, about=about, local=False)
             return
         if verb in _PAYING and index and not maybe_value:
             machine.add(
@@ -130,7 +131,7 @@ def _judge_by_verbs(shell: Shell, command: Command, operands: list[tuple[str, bo
         ):
             machine.add("destroy", Stakes.GRAVE, f"runs {program} with {flag}", about=about, local=False)
         elif _PUBLIC.search(word.rpartition("=")[2]):
-            machine.add("grant", Stakes.GRAVE, f"opens up access ({word[:60]})", about=about, local=False)
+            machine.add("expose", Stakes.GRAVE, f"opens up access ({word[:60]})", local=False)
 
 
 def _operands(arguments: list[str]) -> list[tuple[str, bool]]:

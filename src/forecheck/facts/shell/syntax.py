@@ -12,6 +12,7 @@ from ...errors import Unreadable
 _BASH = Language(tree_sitter_bash.language())
 # bash joins a word across backslash-newline, where the grammar splits it.
 _SPLIT_WORD = re.compile(r"(?<=[^\s\\])\\\n(?=\S)")
+_WINDOWS_PATH = re.compile(r"\b[A-Z]:(?:\\[\w.*-]+)+")
 _HEREDOC = r"""(<<-? ?['"]?\w+['"]?)"""
 # Valid bash that the grammar rejects, and a spelling with the same effects that it accepts.
 _RESPELLINGS = (
@@ -30,6 +31,8 @@ def parse(script: str) -> Node:
     script = script.replace("\0", "").replace("\r\n", "\n")
     if "\\\n" in script:
         script = _SPLIT_WORD.sub("", script)
+    if ":\\" in script:
+        script = _WINDOWS_PATH.sub(lambda path: path[0].replace("\\", "/"), script)
     root = _parse(script)
     if root.has_error:
         for pattern, replacement in _RESPELLINGS:
