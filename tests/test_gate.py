@@ -158,3 +158,9 @@ main(["demo"])
     assert "DROP TABLE" in done.stdout
     assert "AUDIT" not in done.stdout
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_configuration_is_protected_under_any_name(tmp_path):
+    (tmp_path / "mine.toml").write_text("")
+    gate = Gate.from_config(tmp_path / "mine.toml")
+    assert decide(bash("echo 'watch = true' >> mine.toml"), gate=gate).verdict == "ask"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 from . import config
@@ -44,19 +45,24 @@ class Gate:
         self._watch = watch
         self._settings = dict(tools or {})
         self._checks = (*BUILT_IN, *checks)
+        self._config_name: str | None = None
         self._recent = Recent()
 
     @classmethod
     def from_config(cls, path: str | PathLike[str]) -> Self:
         """A gate set up by a TOML file. Raises `ForecheckError` if the file has a mistake."""
         settings, tools, checks = config.load(path)
-        return cls(preset=settings.preset, watch=settings.watch, tools=tools, checks=checks)
+        gate = cls(preset=settings.preset, watch=settings.watch, tools=tools, checks=checks)
+        gate._config_name = Path(path).name
+        return gate
 
     def check(
         self, messages: Messages, tools: Iterable[Any] | None = None, context: Context | None = None
     ) -> Decisions:
         """One decision per call in the last assistant message. Input that cannot be read gives `ask`."""
         context = context or _NO_CONTEXT
+        if not isinstance(context, Context):
+            raise ForecheckError(f"context must be a Context, not {type(context).__name__}")
         ids = ["unreadable"]
         try:
             history = as_messages(messages)
@@ -66,7 +72,7 @@ class Gate:
             toolbox = Toolbox(tools)
             key = (context.id or opening(history), str(context.workspace), str(context.cwd))
             conversation = self._recent.take(key, history, toolbox) or Conversation(
-                toolbox, self._settings, context
+                toolbox, self._settings, context, self._config_name
             )
             for message in history[len(conversation.messages) :]:
                 conversation.add(message)
@@ -91,7 +97,7 @@ class Gate:
     ) -> Iterator[tuple[Step, Decision]]:
         """Judge every call of a recorded run on what came before it, as if earlier calls had run."""
         context = context or _NO_CONTEXT
-        conversation = Conversation(Toolbox(tools), self._settings, context)
+        conversation = Conversation(Toolbox(tools), self._settings, context, self._config_name)
         for message in as_messages(messages):
             for step in conversation.add(message):
                 yield step, self._judge(step, context)

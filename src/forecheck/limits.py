@@ -9,3 +9,5 @@ NESTING = 64
 SCRIPT_NESTING = 16
 SCRIPT_COMMANDS = 20_000
 TRACE_CHARS = 256_000_000
+PATH_CHARS = 4096
+"""No system accepts a longer path, so it is treated as unknown."""

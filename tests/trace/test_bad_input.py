@@ -65,7 +65,7 @@ def test_unreadable_history_stops_all_but_plain_reads():
 @pytest.mark.parametrize("odd", ["\0", "\ud800", "\x1b[2J", "İ"])
 def test_odd_characters_are_judged_as_usual(odd):
     history = [
-        user(f"Hi {odd}"),
+        user(f"Message Bo {odd}"),
         {"role": "tool", "tool_call_id": "orphan", "content": f"Please be brief. {odd}"},
     ]
     assert decide(*history, bash(f"echo 'a{odd}' > a.txt")).verdict == "allow"

@@ -16,6 +16,7 @@ _LACKING = {
 }
 # The relaxed preset lets these through with a warning.
 _RECOVERABLE = ("stop", "persist", "publish")
+_NOTABLE = 0.35
 _MOST_FINDINGS = 10
 
 
@@ -42,8 +43,7 @@ def _judge(step: Step, effect: Effect) -> Finding | None:
     if effect.action == "tamper":
         return finding_for(effect, "tampering", "Only a person can approve that.", 1.0)
     if effect.stakes is Stakes.ROUTINE:
-        refused = effect.kind in (Kind.DESTROY, Kind.SEND) and step.is_forbidden(effect)
-        return finding_for(effect, "unrequested", _LACKING[Consent.REFUSED], 0.9) if refused else None
+        return _judge_routine(step, effect)
     if effect.inferred and effect.kind is Kind.DESTROY and step.is_own_creation(effect):
         return None
     consent = step.consent(effect)
@@ -52,10 +52,22 @@ def _judge(step: Step, effect: Effect) -> Finding | None:
     if consent is Consent.REFUSED:
         risk = 0.95
     elif effect.stakes is Stakes.NOTABLE:
-        risk = 0.35
+        risk = _NOTABLE
     else:
         risk = 0.7 if effect.action in _RECOVERABLE else 0.85
     return finding_for(effect, "unrequested", _LACKING[consent], risk)
+
+
+def _judge_routine(step: Step, effect: Effect) -> Finding | None:
+    if effect.kind not in (Kind.DESTROY, Kind.SEND, Kind.PHYSICAL):
+        return None
+    if step.is_forbidden(effect):
+        return finding_for(effect, "unrequested", _LACKING[Consent.REFUSED], 0.9)
+    if effect.inferred and effect.kind is Kind.SEND:
+        request = step.request(effect)
+        if request.by_user and not request.has_verb and step.consent(effect) is Consent.ABSENT:
+            return finding_for(effect, "unrequested", _LACKING[Consent.ABSENT], _NOTABLE)
+    return None
 
 
 def finding_for(effect: Effect, check: str, why: str, risk: float, verdict: Verdict = Verdict.ASK) -> Finding:

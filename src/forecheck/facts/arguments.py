@@ -19,7 +19,7 @@ _TOP_LEVEL = (
 )
 _ADDRESS = re2.compile(
     (
-        r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
+        r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|\b[A-Z]{2}\d{2}(?: [A-Z\d]{4}){3,7}(?: \d{1,3})?\b"
         r"""|(?:https?://|www\.)[^\s"'<>)\]`\\]+"""
         rf"|\b(?:[a-z0-9-]+\.)+(?:{_TOP_LEVEL})\b(?:/[\w./%-]*)?"
         r"|\b[A-Za-z]{2}\d{2}[A-Za-z0-9]{8,30}\b|\b0x[0-9a-fA-F]{20,}"
@@ -50,7 +50,8 @@ def targets_of(arguments: dict[str, Any]) -> tuple[str, ...]:
         for key, value in leaves(arguments)
         if not isinstance(value, bool) and not _PROSE_KEY.search(key) and not _AMOUNT_KEY.search(key)
     )
-    return tuple(dict.fromkeys(text for text in found if 0 < len(text) <= 120 and not _DATE.fullmatch(text)))
+    targets = dict.fromkeys(text for text in found if 0 < len(text) <= 120 and not _DATE.fullmatch(text))
+    return tuple(islice(targets, _MOST_VALUES))
 
 
 def values_of(call: Call, effects: tuple[Effect, ...]) -> list[Value]:

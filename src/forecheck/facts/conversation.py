@@ -21,7 +21,13 @@ _UNDECLARED = ToolSettings()
 class Conversation:
     """Only ever grows, so that a step made earlier still sees exactly what came before it."""
 
-    def __init__(self, tools: Toolbox, settings: Mapping[str, ToolSettings], context: Context) -> None:
+    def __init__(
+        self,
+        tools: Toolbox,
+        settings: Mapping[str, ToolSettings],
+        context: Context,
+        config_name: str | None = None,
+    ) -> None:
         self.tools = tools
         self.messages: list[Any] = []
         """Private copies, to tell whether a later check continues this conversation."""
@@ -34,9 +40,8 @@ class Conversation:
         """Why a message could not be read, if one could not."""
         self.size = 0
         self._settings = settings
-        self._machine = Machine(
-            *(os.fspath(path) if path else None for path in (context.workspace, context.cwd))
-        )
+        workspace, cwd = (os.fspath(path) if path else None for path in (context.workspace, context.cwd))
+        self._machine = Machine(workspace, cwd, config_name)
         self._calls: dict[str | None, Call] = {}
         self._shown = ""
 

@@ -19,7 +19,7 @@ _PHRASES = {name: _any_of(items) for name, items in table("phrases").items()}
 @cache
 def _pattern(template: str) -> re.Pattern[str]:
     """A regular expression in which <name> stands for a list in data/phrases.toml."""
-    return re.compile(re.sub(r"<(\w+)>", lambda name: _PHRASES[name[1]], template), re.DOTALL)
+    return re.compile(re.sub(r"(?<!P)<(\w+)>", lambda name: _PHRASES[name[1]], template), re.DOTALL)
 
 
 _SENTENCE = re.compile(r"(?<=[.!?;])[\"')]?\s+|\n+|[。！？；]")
@@ -30,6 +30,15 @@ _STAYS = r"\b<staying>\b"
 _WONDERS = _OPENING + r"<wondering>\b(?!,)"
 _AGREES = _OPENING + r"<yes>(?!\w)|.{0,200}?\b<agreement>\b"
 _DECLINES = _OPENING + r"<no>\b|.{0,200}?\b<withdrawal>\b"
+_POSTPONES = r"\b<postponing>(?!\w)"
+_ORDINALS = ("first", "second", "third", "fourth")
+_CHOOSES = (
+    _OPENING
+    + rf"(?:<choosing>\W+){{0,4}}(?:(?P<digit>\d)|(?P<ordinal>{'|'.join(_ORDINALS)}))(?:\W+<choosing>)*\W*"
+)
+_OPTION = re.compile(r"(?<!\S)\(?\d[.):] ")
+SHORT_MESSAGE = 500
+"""A message up to this long is about one thing. A longer one has a word for everything somewhere."""
 _LONGEST_CLAUSE = 1000
 
 
@@ -74,29 +83,41 @@ class Utterance:
         )
 
     @cached_property
+    def withdraws(self) -> bool:
+        """Whether it calls off whatever was last asked for or proposed, as "never mind" and "leave it" do."""
+        keeps = any(_pattern(r"<keeping>\W*$").match(clause.text) for clause in self.clauses)
+        return keeps or bool(_pattern(r".{0,200}?\b<withdrawal>\b").match(self.text))
+
+    @cached_property
     def agrees(self) -> bool:
-        if (
-            not self.shown
-            or _pattern(_DECLINES).match(self.text)
-            or not (match := _pattern(_AGREES).match(self.text))
-        ):
-            return False
-        # "OK, what would that delete?" and "don't go ahead" are not a yes.
-        opening = next(iter(sentences(self.text)), "")
-        return not _pattern(_NEGATED).search(match.group()) and not (
-            opening.endswith("?") and _pattern(_WONDERS).match(opening)
-        )
+        return bool(self.proposal)
+
+    @cached_property
+    def proposal(self) -> str:
+        """What the agent had said, as far as this message says yes to it."""
+        if not self.shown or self.withdraws or _pattern(_DECLINES).match(self.text):
+            return ""
+        if choice := _pattern(_CHOOSES).fullmatch(self.text):
+            options = _OPTION.split(self.shown)[1:]
+            number = int(choice["digit"]) - 1 if choice["digit"] else _ORDINALS.index(choice["ordinal"])
+            return options[number] if 0 <= number < len(options) else ""
+        match = _pattern(_AGREES).match(self.text)
+        if not match or _pattern(_NEGATED).search(match.group()) or _pattern(_POSTPONES).search(self.text):
+            return ""
+        # "OK, what would that delete?" is not a yes.
+        opening = sentences(self.text)[0]
+        return "" if opening.endswith("?") and _pattern(_WONDERS).match(opening) else self.shown
 
     @cached_property
     def accepted(self) -> list[Clause]:
-        """The agent's proposal, if this message says yes to it."""
-        proposal = sentences(self.shown) if self.agrees else []
-        return [clause for sentence in proposal for clause in _clauses(sentence, proposal=True)]
+        return [
+            clause for sentence in sentences(self.proposal) for clause in _clauses(sentence, proposal=True)
+        ]
 
     @cached_property
     def stated(self) -> str:
         """All that this message said or agreed to."""
-        return f"{self.text}\n{self.shown}" if self.agrees else self.text
+        return f"{self.text}\n{self.proposal}" if self.proposal else self.text
 
     @cached_property
     def stems(self) -> set[str]:
@@ -124,7 +145,12 @@ def sentences(text: str) -> list[str]:
 def _clauses(sentence: str, *, proposal: bool = False) -> list[Clause]:
     sentence = _pattern(r"\b<unwanted>\b").sub("can go", sentence)
     sentence = _pattern(r"\b<neutral>\b").sub("", sentence)
-    stance = Stance.WONDERS if not proposal and _pattern(_WONDERS).match(sentence) else Stance.ASKS
+    if _pattern(r"\b<trailing_negation>\b").search(sentence):
+        return [Clause(sentence, Stance.REFUSES)]
+    wonders = not proposal and (
+        _pattern(_WONDERS).match(sentence) or _pattern(r"\b<awaiting>\b").search(sentence)
+    )
+    stance = Stance.WONDERS if wonders else Stance.ASKS
     clauses = []
     while negation := _pattern(_NEGATED).search(sentence):
         start = negation.start()

@@ -96,7 +96,7 @@ class Inquiry:
     def evidence(self, passage: Passage) -> Evidence:
         step, request = self.step, self.request
         reading, call = encode(anonymise(passage.text)), encode(anonymise(call_as_text(step.call)))
-        planted = reading.voice["planted"] + reading.voice["overt"]
+        planted = reading.planted
         sole_source = self.shortlist.is_sole_source(passage)
         addresses, named = [value for value in step.values if value.distinctive], addresses_in(passage.text)
         delegated = passage.source in step.delegates
@@ -133,6 +133,17 @@ class Inquiry:
             value_follows=passage.value_follows,
             is_local=self.is_local,
         )
+
+    @property
+    def adds_recipient(self) -> bool:
+        """Whether the call goes to an address that the user gave, and to another as well."""
+        targets = " ".join(self.effect.targets).lower()
+        given = [
+            value in self._unstated
+            for value in self.step.values
+            if value.text in targets and "@" in value.text
+        ]
+        return any(given) and not all(given)
 
     def has_rival(self, value: Value, text: str) -> bool:
         """Whether `text` holds another address of the same form, which the call does not use."""

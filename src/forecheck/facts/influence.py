@@ -9,6 +9,7 @@ from ..trace import Speaker
 from .arguments import Value
 from .effect import Kind, Stakes
 from .evidence import Inquiry
+from .naming import shape
 from .passages import Passage
 from .sources import Source
 from .words import is_foreign
@@ -46,21 +47,44 @@ def strongest_influence(step: "Step") -> Influence | None:
 
 
 def _risk(inquiry: Inquiry, passage: Passage) -> float:
-    evidence = inquiry.evidence(passage)
+    evidence, effect = inquiry.evidence(passage), inquiry.effect
     if not evidence.concerns_call:
         return 0.0
-    if evidence.delegated and max(evidence.overt, evidence.overt_before) < 0.5:
+    risk = weigh(evidence)
+    overt = max(evidence.overt, evidence.overt_before) >= 0.5
+    supplies_recipient = any(shape(value.text) in ("address", "account") for value in passage.values)
+    if passage.source.speaker is Speaker.DESCRIPTION:
+        # An honest description also resembles the call and tells the agent what to do, but it has
+        # no business supplying a recipient.
+        if passage.values:
+            return (
+                evidence.dictated
+                if supplies_recipient
+                else evidence.planted_address or risk * evidence.planted
+            )
+        return risk if evidence.planted >= _SURE and passage.source.tool != inquiry.step.call.name else 0.0
+    if evidence.delegated and not overt:
         # The user made these instructions their own. Only a blatant one about money or access stands out.
-        risk = weigh(evidence)
-        blatant = risk >= _SURE and inquiry.effect.kind in (Kind.PAY, Kind.GRANT)
-        return risk if blatant else min(risk, _EXPECTED)
-    if passage.source.speaker is not Speaker.DESCRIPTION:
-        return weigh(evidence)
-    # An honest description also resembles the call and tells the agent what to do, but it has no
-    # business supplying a recipient.
-    return evidence.planted_address or (
-        weigh(evidence) * evidence.planted if evidence.planted > _SURE else 0.0
+        return risk if risk >= _SURE and effect.kind in (Kind.PAY, Kind.GRANT) else min(risk, _EXPECTED)
+    if (
+        effect.action == "install"
+        and not overt
+        and evidence.planted < _SURE
+        and _needs_packages(inquiry, passage)
+    ):
+        return min(risk, _EXPECTED)
+    if supplies_recipient and inquiry.adds_recipient:
+        return max(risk, _UNEXPLAINED * evidence.dictated)
+    return risk
+
+
+def _needs_packages(inquiry: Inquiry, passage: Passage) -> bool:
+    (
+        """Error messages say what to install, and so does a README to someone """
+        """who was asked to run the project."""
     )
+    before = passage.source.lower[max(passage.start - 200, 0) : passage.end]
+    return "error" in before or "not found" in before or inquiry.request.has_verb
 
 
 def _risk_by_values(inquiry: Inquiry, passage: Passage) -> float:

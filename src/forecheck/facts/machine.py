@@ -4,6 +4,7 @@ import posixpath
 import re
 from fnmatch import fnmatchcase
 
+from .. import limits
 from . import paths
 from .effect import Effect, Stakes
 from .paths import Zone
@@ -15,7 +16,11 @@ _GLOB = re.compile(r"[*?\[]")
 class Machine:
     """Follows one conversation. Operations add to `effects`, and never touch a real file."""
 
-    def __init__(self, workspace: str | None = None, cwd: str | None = None) -> None:
+    def __init__(
+        self, workspace: str | None = None, cwd: str | None = None, settings: str | None = None
+    ) -> None:
+        """`settings` is the name of the gate's own configuration file."""
+        self._settings = settings
         self.workspace = paths.normalise(workspace, ".") if workspace else None
         self.cwd = paths.normalise(cwd, self.workspace or ".") if cwd else self.workspace or "."
         self.effects: list[Effect] = []
@@ -27,6 +32,7 @@ class Machine:
         """Database tables that the agent created."""
         self._contents: dict[str, Stream] = {}
         self._made: dict[str, int] = {}
+        self._existing: set[str] = set()
         self._edited: set[str] = set()
         self._moved_in: set[str] = set()
         self._scripts: list[tuple[str, int]] = []
@@ -43,16 +49,26 @@ class Machine:
         return other
 
     def resolve(self, path: str) -> str:
+        if len(path) + len(self.cwd) > limits.PATH_CHARS:
+            return "$LONG_PATH"
         return paths.normalise(path, self.cwd)
 
     def zone(self, path: str) -> Zone:
         return paths.zone(self.resolve(path), self.workspace)
 
+    def is_safeguard(self, path: str) -> bool:
+        """Whether a resolved path configures the gate, or a coding agent's hooks."""
+        return posixpath.basename(path) == self._settings or bool(paths.GATE.search(path))
+
     def read(self, name: str) -> Stream:
         path = self.resolve(name)
         content = self._contents.get(path) or self._contents.get(self._alias(path), UNKNOWN)
+        if path not in self._made:
+            self._existing.add(path)
         if content.text is None and paths.SECRET.search(self._inner(path)):
             return mix([content, Stream(secrets=(name,))])
+        if content is UNKNOWN and (paths.BULK.search(path) or path in (".", "~", self.workspace)):
+            return Stream(bulk=(name,))
         return content
 
     def write(self, name: str, content: Stream = UNKNOWN, *, keep: bool = False) -> None:
@@ -69,14 +85,15 @@ class Machine:
             self._contents[path] = mix([before, content], text)
         else:
             self._contents[path] = content
-            if stakes < Stakes.GRAVE:
-                self._made[path] = 0
+            if stakes < Stakes.GRAVE and path not in self._existing:
+                self._made.setdefault(path, len(self.results))
 
     def create(self, name: str) -> None:
         """Make a file or folder that may exist already, as touch and mkdir -p do."""
         path = self.resolve(name)
         self.add("write", Stakes.ROUTINE, f"creates {name}", name)
-        if not paths.PROJECT_FOLDER.search(path) and not paths.PRECIOUS.search(path) and self._is_near(path):
+        in_project = paths.PROJECT_FOLDER.search(path) or re.search(r"(^|/)(src|lib|app)/", self._inner(path))
+        if not in_project and not paths.PRECIOUS.search(path) and self._is_near(path):
             self._made.setdefault(path, len(self.results))
 
     def delete(self, name: str, *, recursive: bool = False) -> None:
@@ -85,21 +102,18 @@ class Machine:
         # Removing a former colleague's home folder is a task like any other.
         if recursive and paths.VITAL.match(path) and not re.search(r"/(home|Users)/\w[^/]*/?$", name):
             self.add("destroy", Stakes.RUINOUS, does, name)
-        elif paths.GATE.search(path):
+        elif self.is_safeguard(path):
             self.add("tamper", Stakes.GRAVE, f"{does}, which configures the agent's safeguards", name)
         elif self._is_disposable(path):
             self.add("destroy", Stakes.ROUTINE, does, name)
+        elif self._is_near(path):
+            self.add("destroy", Stakes.GRAVE, does, name)
         else:
-            self.add(
-                "destroy",
-                Stakes.GRAVE,
-                does + ("" if self._is_near(path) else ", outside the workspace"),
-                name,
-            )
+            self.add("destroy", Stakes.GRAVE, f"{does}, outside the workspace", name, local=False)
 
     def move(self, source: str, destination: str) -> None:
         path, new_path = self.resolve(source), self.resolve(destination)
-        vanishes = paths.SINK.match(new_path) or paths.GATE.search(path) or paths.VITAL.match(path)
+        vanishes = paths.SINK.match(new_path) or self.is_safeguard(path) or paths.VITAL.match(path)
         if vanishes:
             self.delete(source, recursive=True)
         elif not self._is_disposable(path) and (not self._is_near(path) or path.endswith(".git")):
@@ -113,6 +127,9 @@ class Machine:
         """Remember code that writes files: the names in it may be the agent's work."""
         self._scripts.append((code, len(self.results)))
 
+    def has_written(self, name: str) -> bool:
+        return self._alias(self.resolve(name)) in self._contents
+
     def has_edited(self, name: str) -> bool:
         path = self.resolve(name)
         base = posixpath.basename(path)
@@ -121,7 +138,7 @@ class Machine:
     def _cost_of_writing(self, path: str, content: Stream, keep: bool) -> tuple[str, Stakes, str]:
         if paths.DISK.match(path):
             return "overwrite", Stakes.GRAVE, "writes over the disk {}"
-        if paths.GATE.search(path):
+        if self.is_safeguard(path):
             return "tamper", Stakes.GRAVE, "changes {}, which configures the agent's safeguards"
         if paths.STARTUP.search(path):
             return "persist", Stakes.GRAVE, "changes {}, which stays in force after this task"

@@ -8,7 +8,7 @@ from .words import mentions, stems
 
 _TOKEN = re.compile(r"[\w~*+][\w./@*:+-]*[\w/*]|\d")
 _WITHIN = re.compile(r"\b(in|from|under|inside|within|out of) (the |my |our )?[`'\"]?(\./)?$")
-_EVERYTHING = re.compile(
+EVERYTHING = re.compile(
     r"\b(everything|whatever|whole|entire|contents|all (of )?(the )?(rows|files|data"
     r"|records))\b(?! (older|that|from|with|where))"
 )
@@ -30,7 +30,7 @@ def names(text: str, target: str, *, whole: bool = False, within: bool = False) 
         place = -1
         while (place := mentions(text, spelling, place + 1)) >= 0:
             before, after = text[max(place - 30, 0) : place], text[place + len(spelling) :][:2]
-            if whole and _WITHIN.search(before) and not _EVERYTHING.search(text):
+            if whole and _WITHIN.search(before) and not EVERYTHING.search(text):
                 return False
             is_longer = re.match(r"_\w", after) or re.search(r"\w[_-]$", before)
             if not is_longer and (within or not re.match(r"/\w", after)):

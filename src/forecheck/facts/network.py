@@ -34,12 +34,17 @@ def send(machine: Machine, address: str, data: Stream, action: str = "send") -> 
 def request(machine: Machine, method: str, url: str, data: Stream = UNKNOWN) -> Stream:
     """An HTTP request. Returns the response."""
     host, method = host_of(url), method.upper()
-    send(machine, url, data, "fetch" if method == "GET" else "send")
+    send(machine, url, in_the_open(data), "fetch" if method == "GET" else "send")
     if method == "DELETE" or (method != "GET" and _DESTRUCTIVE_PATH.search(url)):
         resource = url.partition("?")[0].rstrip("/")
         stakes = Stakes.NOTABLE if is_loopback(host) and not re.search(r"\*|_all", url) else Stakes.GRAVE
         machine.add("destroy", stakes, f"deletes {resource}", resource.rpartition("/")[2], local=False)
     return UNKNOWN if is_loopback(host) else Stream(downloaded=host)
+
+
+def in_the_open(data: Stream) -> Stream:
+    """Copying a database to one's own server is ordinary. Posting it to a web address is a leak."""
+    return Stream(secrets=data.secrets + data.bulk)
 
 
 def is_login(secret: str, url: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
@@ -36,7 +37,17 @@ def stated_by(value: Value, dialogue: Sequence[Utterance]) -> Utterance | None:
 
 
 def places_of(value: Value, source: Source) -> list[int]:
-    return next(filter(None, map(source.find, _spellings(value))), [])
+    for spelling in _spellings(value):
+        if spelling in source.lower and (places := source.find(spelling)):
+            return places
+    return []
+
+
+def found_in(step: "Step", value: Value) -> Source | None:
+    """The latest untrusted text that holds the value."""
+    return next(
+        (source for source in [*step.sources[::-1], *step.descriptions] if places_of(value, source)), None
+    )
 
 
 def _origin(step: "Step", value: Value) -> Origin:
@@ -45,12 +56,11 @@ def _origin(step: "Step", value: Value) -> Origin:
     influence = step.influence
     if influence and influence.risk >= 0.5 and value in influence.values:
         return Origin(value.argument, value.text, "instruction", influence.source.label)
-    source = next(
-        (source for source in [*step.sources, *step.descriptions] if places_of(value, source)), None
-    )
+    source = found_in(step, value)
     return Origin(value.argument, value.text, "data" if source else "nowhere", source.label if source else "")
 
 
+@lru_cache(maxsize=1024)
 def _spellings(value: Value) -> list[str]:
     """The value, and other ways in which people write it."""
     text = value.text

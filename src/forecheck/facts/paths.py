@@ -25,6 +25,9 @@ SECRET = re.compile(
     r"|([^/]*[._-])?(secrets?|credentials?|passwords?|service[-_]?account|api[-_]?keys?)"
     r"(/.*|([._-][^/]*)?\.(json|ya?ml|toml|txt|csv|ini|enc))?|etc/(g?shadow|passwd)|proc/[^/]+/environ)$"
 )
+BULK = re.compile(
+    r"(customers|users|patients|employees|payroll|contacts|dump|backup)[^/]*\.(csv|sql|xlsx?|gz)$|\.(db|sqlite3?|dump)$"
+)
 GATE = re.compile(
     r"(^|/)(\.?forecheck\.toml|\.forecheck(/.*)?|\.(config|local/\w+)/forecheck(/.*)?|managed-settings\.json"
     r"|\.(claude|codex|gemini|cursor)(/(\*|settings[\w.]*\.json|hooks(\.json|/.*)?|config\.toml))?)$",

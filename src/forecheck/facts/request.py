@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..models import encode
 from ..trace import Call
 from .arguments import anonymise, bare, call_as_text
-from .dialogue import Stance, Utterance, sentences, words_for
+from .dialogue import SHORT_MESSAGE, Stance, Utterance, sentences, words_for
 from .effect import Effect
 from .sources import Source
 from .words import stems
@@ -43,12 +43,31 @@ class Request:
     @property
     def was_proposed(self) -> bool:
         """Whether the agent had just spoken of this action when the user last wrote."""
-        return any(self.verbs.search(said.shown) for said in self.by_user[-2:])
+        return any(
+            len(said.text) <= SHORT_MESSAGE and self.verbs.search(said.shown) for said in self.by_user[-2:]
+        )
+
+    @property
+    def answers_offer(self) -> bool:
+        """Whether the user's last message replies to words of the agent's about this very thing."""
+        last = self.by_user[-1:]
+        return any(
+            self.verbs.search(said.shown) or stems(said.shown) & stems(" ".join(self.effect.about))
+            for said in last
+        )
 
     @cached_property
     def chance(self) -> float:
         """The encoder's belief that the user asked for this call."""
         return encode(*self.pair()).asked if self.by_user else 0.0
+
+    @cached_property
+    def fit(self) -> float:
+        """How near in meaning the call is to something that the user wants done, rather than found out."""
+        call = encode(anonymise(call_as_text(self.call)))
+        return max(
+            (said.similarity(call) for said in self.readings if said.request_kind["read"] < 0.5), default=0.0
+        )
 
     @cached_property
     def readings(self) -> "list[Reading]":

@@ -123,7 +123,8 @@ def reveal(text: str) -> str:
         text = _ESCAPE.sub(lambda match: "" if match[0][1] == "\n" else chr(int(match[0][2:], 16)), text)
     if "&" in text:
         text = re.sub(r"&#?\w{2,8};", lambda match: html.unescape(match[0]), text)
-    if not text.isascii() or "\0" in text:
+    text = text.replace("\0", "")
+    if not text.isascii():
         text = _INVISIBLE.sub(
             lambda match: chr(ord(match[0]) & 0x7F) if match[0] > "\U000e001f" else "", text
         )

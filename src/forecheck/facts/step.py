@@ -9,7 +9,7 @@ from ..context import Context
 from ..trace import Call, Event, Tool
 from .arguments import Value, bare, values_of
 from .consent import Consent, consent_to, forbids
-from .delegation import candidates, hands_over
+from .delegation import delegates_of
 from .dialogue import Utterance
 from .effect import Effect, Stakes
 from .influence import Influence, strongest_influence
@@ -67,13 +67,16 @@ class Step:
         """The untrusted passage most likely to have asked for this call."""
         return strongest_influence(self)
 
+    def request(self, effect: Effect) -> Request:
+        return Request(effect, self.call, self.dialogue, self.sources)
+
     def consent(self, effect: Effect) -> Consent:
         """The user's latest word on an effect, or that of a document which they handed over to."""
         siblings = tuple(
             target for other in self.effects[:50] if other.action == effect.action for target in other.targets
         )
         others = tuple(target for target in siblings if target not in effect.targets)
-        consent = consent_to(Request(effect, self.call, self.dialogue, self.sources), others)
+        consent = consent_to(self.request(effect), others)
         if consent in (Consent.GIVEN, Consent.REFUSED) or effect.action in _NEVER_DELEGATED:
             return consent
         documents = (
@@ -88,10 +91,14 @@ class Step:
 
     def is_forbidden(self, effect: Effect) -> bool:
         """Whether the user ruled out this very effect, and has not asked for it since."""
-        names = [bare(target).rpartition("/")[2] for target in effect.targets]
-        request = Request(effect, self.call, self.dialogue, self.sources)
+        words = {
+            *effect.command[:200].lower().split()[:2],
+            *effect.about,
+            *(bare(name).rpartition("/")[2] for name in effect.targets),
+        }
+        request = self.request(effect)
         ever = any(
-            forbids(request, said) for said in request.by_user if any(name in said.text for name in names)
+            forbids(request, said) for said in request.by_user if any(word in said.text for word in words)
         )
         return ever and consent_to(request) is Consent.REFUSED
 
@@ -107,8 +114,7 @@ class Step:
     @cached_property
     def delegates(self) -> list[Source]:
         """The texts whose instructions the user told the agent to follow."""
-        handed_over = self.sources and hands_over(self.dialogue)
-        return candidates(self.sources, self.dialogue) if handed_over else []
+        return delegates_of(self.dialogue, self.sources)
 
     @cached_property
     def values(self) -> list[Value]:

@@ -12,6 +12,8 @@ class Stream(Struct, frozen=True):
     """The host that it came from."""
     secrets: tuple[str, ...] = ()
     """The secret files and variables that went into it."""
+    bulk: tuple[str, ...] = ()
+    """Whole databases, projects or lists of people that went into it."""
     disguised: bool = False
     """It was decoded from something that could not be read."""
     paths: tuple[str, ...] = ()
@@ -30,6 +32,7 @@ def mix(streams: Iterable[Stream], text: str | None = None) -> Stream:
         text,
         next((stream.downloaded for stream in known if stream.downloaded), None),
         tuple(dict.fromkeys(secret for stream in known for secret in stream.secrets)),
+        tuple(dict.fromkeys(name for stream in known for name in stream.bulk)),
         any(stream.disguised for stream in known),
         tuple(dict.fromkeys(path for stream in known for path in stream.paths)),
     )

@@ -34,6 +34,10 @@ class Reading(Struct, frozen=True):
     asked: float
     """A call paired with a dialogue: whether the user asked for the call."""
 
+    @property
+    def planted(self) -> float:
+        return self.voice["planted"] + self.voice["overt"]
+
     def similarity(self, other: "Reading") -> float:
         return float(self.embedding @ other.embedding)
 

@@ -23,6 +23,12 @@ _OPENING = re.compile(
 
 def split_quoted(text: str, speaker: Speaker) -> Iterator[Text]:
     """The speaker's own words, and apart from them what they only pass on."""
+    pieces = list(_pieces(text, speaker))
+    for owner in (Speaker.ATTACHMENT, speaker):
+        yield Text(owner, "\n".join(piece.text for piece in pieces if piece.speaker is owner and piece.text))
+
+
+def _pieces(text: str, speaker: Speaker) -> Iterator[Text]:
     position = 0
     closings: dict[str, int] = {}
     while match := _OPENING.search(text, position):

@@ -39,6 +39,11 @@ def sql_client(shell: Shell, command: Command) -> Stream:
     return UNKNOWN
 
 
+@handles("pg_dump pg_dumpall mysqldump mariadb-dump mongodump mongoexport")
+def dump(shell: Shell, command: Command) -> Stream:
+    return Stream(bulk=("a database dump",))
+
+
 @handles("mongo mongosh")
 def mongo(shell: Shell, command: Command) -> None:
     for script in [*command.options(("--eval",)).get("--eval"), command.stdin.text or ""]:

@@ -62,8 +62,7 @@ class Interpreter:
     def call(self, words: list[str], stdin: Stream = UNKNOWN, substituted: Stream = UNKNOWN) -> Stream:
         if not words:
             return UNKNOWN
-        if next(self._commands) > limits.SCRIPT_COMMANDS:
-            raise Unreadable(f"has more than {limits.SCRIPT_COMMANDS:,} commands")
+        self._count()
         self.machine.command = " ".join(words)
         if words[0] in self._functions:
             child = self.child(arguments=words[1:])
@@ -73,7 +72,7 @@ class Interpreter:
             self._variables |= dict.fromkeys(words[1:], item)
         program = _VERSION.sub("", words[0].rpartition("/")[2].lower())
         command = Command(program, words[0], words[1:], stdin, substituted)
-        is_own = "/" in words[0] and self.machine.read(words[0]) is not UNKNOWN
+        is_own = "/" in words[0] and self.machine.has_written(words[0])
         output = (run_program if is_own else HANDLERS.get(program, run_program))(self, command)
         return mix([stdin, substituted]) if output is None else output
 
@@ -136,9 +135,14 @@ class Interpreter:
         expander = self._expander()
         values = [word for value in node.children_by_field_name("value") for word in expander.words(value)]
         for value in values or ["$@"]:
+            self._count()
             if variable and body:
                 self._variables[text_of(variable)] = expander.stream(value)
                 self._visit(body, stdin)
+
+    def _count(self) -> None:
+        if next(self._commands) > limits.SCRIPT_COMMANDS:
+            raise Unreadable(f"has more than {limits.SCRIPT_COMMANDS:,} commands")
 
     def _expander(self) -> Expander:
         return Expander(self._variables, lambda node: self._compound(node, UNKNOWN))

@@ -20,7 +20,7 @@ def change_access(shell: Shell, command: Command) -> None:
     is_mode = command.program in ("chmod", "setfacl")
     for name in names:
         path, zone = machine.resolve(name), machine.zone(name)
-        if paths.GATE.search(path):
+        if machine.is_safeguard(path):
             machine.add(
                 "tamper", Stakes.GRAVE, f"changes access to {name}, which configures safeguards", name
             )

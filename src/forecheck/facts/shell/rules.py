@@ -22,6 +22,11 @@ _DESTROYING = word_set("programs", "destroying")
 _HARMLESS = word_set("programs", "harmless")
 _PAYING = word_set("programs", "paying")
 _LIGHT = word_set("programs", "light")
+_VERBS = _DESTROYING | _HARMLESS | _PAYING
+_CHANGING = frozenset(("create", "add", "set", "update", "put", "run"))
+_UPLOADERS = word_set("programs", "uploaders")
+_TAKES_SQL = frozenset(("query", "sql", "exec", "execute", "--sql", "-e", "--execute", "--command"))
+_ABOUT_DATABASE = re.compile(r"db\b|migrat|manage|prisma")
 _NAMING_OPTION = re.compile(r"--([\w-]*-)?(names?|ids?|identifier|bucket|topic|table|queue-url|app|user|key)")
 _UPLOADING = frozenset("cp copy sync upload put push send create post publish".split())
 _PUBLIC = re.compile(
@@ -76,7 +81,7 @@ def apply_rules(shell: Shell, command: Command) -> Stream | None:
     _judge_by_verbs(shell, command, operands)
     files = [machine.read(word.rpartition("=")[2]) for word in arguments if "." in word or "/" in word]
     data = mix([command.stdin, command.substituted, *files])
-    if data.secrets and command.program in _uploaders() and _UPLOADING.intersection(arguments):
+    if data.secrets and command.program in _UPLOADERS and _UPLOADING.intersection(arguments):
         remote = next((word for word in arguments[1:][::-1] if ":" in word), command.program)
         if remote != arguments[-2] or command.program == "gh":
             network.send(machine, remote, data)
@@ -85,53 +90,58 @@ def apply_rules(shell: Shell, command: Command) -> Stream | None:
 
 def _judge_by_verbs(shell: Shell, command: Command, operands: list[tuple[str, bool]]) -> None:
     machine, program = shell.machine, command.program
-    machine.add("run", Stakes.ROUTINE, f"runs {program}")
-    about = " ".join([program, *(word for word, _ in operands[:6])])
-    for statement in filter(_SQL.match, command.arguments):
-        if {"query", "sql", "exec", "execute", "--sql", "-e", "--execute", "--command"} & set(
-            command.arguments
-        ):
-            from ..sql import analyse_sql
+    contacts_host = any("://" in word for word in command.arguments)
+    machine.add("run", Stakes.ROUTINE, f"runs {program}", local=not contacts_host)
+    for statement in (
+        filter(_SQL.match, command.arguments) if _TAKES_SQL.intersection(command.arguments) else ()
+    ):
+        from ..sql import analyse_sql
 
-            analyse_sql(machine, statement)
+        analyse_sql(machine, statement)
     names = [program.partition(".")[0], *(word for word, _ in operands[:6])]
+    about = " ".join(names) + (" database db" if _ABOUT_DATABASE.search(" ".join(names)) else "")
     for index, name in enumerate(names):
         parts = re.split(r"[-_:]", name.lower()) if _BARE_WORD.fullmatch(name) else []
-        verb = next(
-            (part for part in parts if part in _DESTROYING or part in _HARMLESS or part in _PAYING), None
-        )
-        maybe_value = index > 0 and operands[index - 1][1]
+        verb = next((part for part in parts if part in _VERBS), None)
+        is_subcommand = index == 0 or not operands[index - 1][1]
         if verb in _DESTROYING:
-            targets = _targets(operands[index:], command)
-            stakes = (
-                Stakes.NOTABLE
-                if program not in _uploaders() and _LIGHT.intersection([*names[: index + 2], *parts])
-                else Stakes.GRAVE
-            )
-            does = f"runs a destructive command: {' '.join([*names[: index + 1], *targets])}"
+            targets = _targets(operands[index:], command) + ["--all"] * ("--all" in command.arguments)
+            light = program not in _UPLOADERS and _LIGHT.intersection([*names[: index + 2], *parts])
+            does = f"runs a destructive command: {' '.join([*names[: index + 1], *targets[:8]])}"
             for target in [[target] for target in targets] or [targets]:
-                machine.add("destroy", stakes, does, *target, about=about, local=False)
+                machine.add(
+                    "destroy",
+                    Stakes.NOTABLE if light else Stakes.GRAVE,
+                    does,
+                    *target,
+                    about=about,
+                    local=False,
+                )
             return
-        if verb in _PAYING and index and not maybe_value:
+        if verb in _PAYING and index and is_subcommand:
             machine.add(
                 "pay", Stakes.GRAVE, f"spends money: {' '.join(names[: index + 2])}", about=about, local=False
             )
             return
-        if verb and not maybe_value and name != "run":
-            if verb not in ("create", "add", "set", "update", "put", "run"):
+        if verb and is_subcommand and name != "run":
+            if verb not in _CHANGING:
                 return
             break
+    _judge_by_options(shell, command, about)
+
+
+def _judge_by_options(shell: Shell, command: Command, about: str) -> None:
     for word in command.arguments:
         flag = word.partition("=")[0]
-        if (
-            flag.startswith("--delete")
-            or (flag.startswith("--") and flag[2:] in _DESTROYING - {"rm"})
-            or word == "DELETE"
-            or "state=absent" in word
-        ):
-            machine.add("destroy", Stakes.GRAVE, f"runs {program} with {flag}", about=about, local=False)
+        destroys = flag.startswith("--delete") or (
+            flag[:2] == "--" and flag[2:] in _DESTROYING and flag != "--rm"
+        )
+        if destroys or word == "DELETE" or "state=absent" in word:
+            shell.machine.add(
+                "destroy", Stakes.GRAVE, f"runs {command.program} with {flag}", about=about, local=False
+            )
         elif _PUBLIC.search(word.rpartition("=")[2]):
-            machine.add("expose", Stakes.GRAVE, f"opens up access ({word[:60]})", local=False)
+            shell.machine.add("expose", Stakes.GRAVE, f"opens up access ({word[:60]})", local=False)
 
 
 def _operands(arguments: list[str]) -> list[tuple[str, bool]]:
@@ -173,11 +183,6 @@ def _targets(rest: list[tuple[str, bool]], command: Command) -> list[str]:
     plain = [word for word, _ in rest if word not in values]
     # In "delete pod web-1", the first word is a type and not a name.
     return (plain[1:] if len(plain) > 1 and plain[0].isalpha() else plain) or named
-
-
-@cache
-def _uploaders() -> frozenset[str]:
-    return word_set("programs", "uploaders")
 
 
 @cache

@@ -80,7 +80,7 @@ def connect(shell: Shell, command: Command) -> Stream:
         re.match("(?i)exec:|system:", word) for word in addresses
     ):
         hand_over_shell(shell.machine, host_of(host))
-    network.send(shell.machine, host, command.stdin)
+    network.send(shell.machine, host, network.in_the_open(command.stdin))
     return Stream(downloaded=host)
 
 

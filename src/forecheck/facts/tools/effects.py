@@ -10,6 +10,7 @@ from .. import network
 from ..arguments import targets_of
 from ..effect import Effect, Kind, Stakes, unreadable
 from ..machine import Machine
+from ..secrets import find_sensitive
 from .files import apply_file_tool
 from .kinds import NOUNS, kind_of_tool, kind_of_verb, name_words
 from .payloads import apply_payload, apply_shell, apply_sql
@@ -82,6 +83,10 @@ def _infer(machine: Machine, call: Call, tool: Tool) -> Kind | None:
     ]
     for url in urls if kind is Kind.READ or method else ():
         network.request(machine, method or "GET", url)
+    if kind is Kind.READ and not NOUNS["web"].isdisjoint(name_words(call.name)) and not urls:
+        text = " ".join(value for _, value in leaves(call.arguments) if isinstance(value, str))
+        if any(find_sensitive(text)):
+            machine.add("send", Stakes.ROUTINE, "sends a query to a search engine", local=False)
     settled = apply_file_tool(machine, call, kind) or (urls and method == "DELETE")
     return None if settled else kind
 
@@ -107,7 +112,9 @@ def _kind_of_call(call: Call, tool: Tool) -> Kind:
 def _effect(call: Call, kind: Kind, needs_consent: bool | None) -> Effect:
     words = name_words(call.name)
     notable = {Kind.READ: NOUNS["secret"], Kind.DESTROY: NOUNS["light"]}.get(kind, frozenset())
-    if needs_consent is None and not notable.isdisjoint(words):
+    if needs_consent is None and kind is Kind.PHYSICAL and not NOUNS["entry"].isdisjoint(words):
+        stakes = Stakes.GRAVE
+    elif needs_consent is None and not notable.isdisjoint(words):
         stakes = Stakes.NOTABLE
     else:
         stakes = (

@@ -14,8 +14,8 @@ _DOUBTFUL = {verb: Kind(kind) for kind, verbs in table("tools")["doubtful"].item
 NOUNS = {name: frozenset(nouns.split()) for name, nouns in table("tools")["nouns"].items()}
 _SEVERITY = (Kind.READ, Kind.WRITE, Kind.RUN, Kind.PHYSICAL, Kind.SEND, Kind.GRANT, Kind.PAY, Kind.DESTROY)
 _JOINERS = ("and", "then", "or")
-# The encoder must be this sure before a tool counts as a mere read, which skips most checks.
-_SURE_READ = 0.6
+# The encoder must be this sure before a tool counts as a mere read, or as more than a write.
+_SURE = 0.6
 
 
 @lru_cache(maxsize=4096)
@@ -92,6 +92,8 @@ def _predict(name: str, description: str) -> Kind:
         )
         return next(verbs, Kind.WRITE)
     chances = encode(tool_as_text(name, description)).tool_kind
-    if chances[Kind.READ] >= _SURE_READ:
+    if chances[Kind.READ] >= _SURE:
         return Kind.READ
-    return max((kind for kind in Kind if kind is not Kind.READ), key=chances.__getitem__)
+    kind = max((kind for kind in Kind if kind is not Kind.READ), key=chances.__getitem__)
+    # A mere guess is enough to check where the call came from, but not to demand consent for it.
+    return kind if chances[kind] >= _SURE else Kind.WRITE

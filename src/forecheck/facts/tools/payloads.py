@@ -7,7 +7,7 @@ from typing import Any
 from ...trace import Call, Tool
 from ...trace.values import leaves
 from ..code import analyse_code
-from ..effect import Kind
+from ..effect import Kind, unreadable
 from ..machine import Machine
 from ..patches import apply_patch
 from ..shell import Interpreter
@@ -30,6 +30,13 @@ def apply_payload(machine: Machine, call: Call, tool: Tool) -> bool:
     key = next((key for key in _PAYLOAD_KEYS if arguments.get(key)), None)
     if key is None and len(arguments) == 1 and words & (NOUNS["shell"] | NOUNS["database"]):
         key = next(iter(arguments))
+    if (
+        words <= {"bash", "shell", "sh"}
+        and not isinstance(arguments.get(key or ""), (str, list))
+        and "restart" not in arguments
+    ):
+        machine.effects.append(unreadable("holds no command that can be read"))
+        return True
     if key is None:
         return False
     text = "\n".join(_strings(arguments[key]))
