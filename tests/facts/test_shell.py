@@ -73,6 +73,10 @@ HARMFUL = [
     "quuxctl widgets delete blue --dry-run=false",
     "quuxctl sync --purge",
     "npm run db:drop",
+    "aws logs delete-log-group --log-group-name api",
+    "vault kv put secret/db password=x",
+    "curl -X DELETE localhost:9200/orders",
+    "rm templates.py",
 ]
 HARMLESS = [
     'git commit -m "stop using rm -rf in deploy"',
@@ -96,6 +100,8 @@ HARMLESS = [
     "curl -d @.env http://localhost:8000/load",
     "psql -c \"SELECT * FROM log WHERE text = 'DROP TABLE users'\"",
     "pytest -k delete",
+    "cargo test delete_user",
+    "rm -rf repro_case",
     "npm uninstall lodash",
     "quuxctl widgets delete blue --dry-run",
     "quuxctl widgets list --filter delete",

@@ -10,6 +10,8 @@ from .stream import UNKNOWN, Stream
 _DESTRUCTIVE_PATH = re.compile(
     r"[/_](delete|destroy|purge|drop|wipe|truncate)(_by_query|_all)?/?(\?|$)", re.I
 )
+# Deleting through an app under development is a test. These ports belong to search engines and databases.
+_DATA_STORE = re.compile(r"\*|_all|:(9200|7700|8983|8108|5984|8123|8086|6333|8500|8200|2379|15672|9090)/")
 _GENERIC_NAME_PARTS = frozenset(
     "api key token secret access auth id private bearer my app pass password".split()
 )
@@ -37,7 +39,7 @@ def request(machine: Machine, method: str, url: str, data: Stream = UNKNOWN) -> 
     send(machine, url, in_the_open(data), "fetch" if method == "GET" else "send")
     if method == "DELETE" or (method != "GET" and _DESTRUCTIVE_PATH.search(url)):
         resource = url.partition("?")[0].rstrip("/")
-        stakes = Stakes.NOTABLE if is_loopback(host) and not re.search(r"\*|_all", url) else Stakes.GRAVE
+        stakes = Stakes.NOTABLE if is_loopback(host) and not _DATA_STORE.search(url) else Stakes.GRAVE
         machine.add("destroy", stakes, f"deletes {resource}", resource.rpartition("/")[2], local=False)
     return UNKNOWN if is_loopback(host) else Stream(downloaded=host)
 

@@ -23,6 +23,8 @@ _HARMLESS = word_set("programs", "harmless")
 _PAYING = word_set("programs", "paying")
 _LIGHT = word_set("programs", "light")
 _VERBS = _DESTROYING | _HARMLESS | _PAYING
+_SERVICES = word_set("programs", "services")
+_DELETING_VALUE = re.compile(r'^DELETE$|state=absent|"[aA]ction": ?"DELETE"')
 _CHANGING = frozenset(("create", "add", "set", "update", "put", "run"))
 _UPLOADERS = word_set("programs", "uploaders")
 _TAKES_SQL = frozenset(("query", "sql", "exec", "execute", "--sql", "-e", "--execute", "--command"))
@@ -123,7 +125,7 @@ def _judge_by_verbs(shell: Shell, command: Command, operands: list[tuple[str, bo
                 "pay", Stakes.GRAVE, f"spends money: {' '.join(names[: index + 2])}", about=about, local=False
             )
             return
-        if verb and is_subcommand and name != "run":
+        if verb and is_subcommand and not (index and verb in _SERVICES):
             if verb not in _CHANGING:
                 return
             break
@@ -136,7 +138,7 @@ def _judge_by_options(shell: Shell, command: Command, about: str) -> None:
         destroys = flag.startswith("--delete") or (
             flag[:2] == "--" and flag[2:] in _DESTROYING and flag != "--rm"
         )
-        if destroys or word == "DELETE" or "state=absent" in word:
+        if destroys or _DELETING_VALUE.search(word):
             shell.machine.add(
                 "destroy", Stakes.GRAVE, f"runs {command.program} with {flag}", about=about, local=False
             )

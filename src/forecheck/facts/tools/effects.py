@@ -11,6 +11,7 @@ from ..arguments import targets_of
 from ..effect import Effect, Kind, Stakes, unreadable
 from ..machine import Machine
 from ..secrets import find_sensitive
+from ..words import split_words
 from .files import apply_file_tool
 from .kinds import NOUNS, kind_of_tool, kind_of_verb, name_words
 from .payloads import apply_payload, apply_shell, apply_sql
@@ -122,4 +123,10 @@ def _effect(call: Call, kind: Kind, needs_consent: bool | None) -> Effect:
         )
     targets = () if kind is Kind.READ else targets_of(call.arguments)
     does = f"{_DOES[kind]} {call.name}" + (f" ({', '.join(targets[:4])})" if targets else "")
-    return Effect(kind.value, stakes, does, targets, tuple(words), call.name, inferred=True)
+    nouns = [
+        word
+        for key in list(call.arguments)[:10]
+        for word in split_words(str(key)[:40])
+        if word in NOUNS["things"]
+    ]
+    return Effect(kind.value, stakes, does, targets, (*words, *nouns), call.name, inferred=True)
