@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from . import config
 from .checks import BUILT_IN, Check
+from .checks.wording import excerpt
 from .config import Preset
 from .context import Context
 from .decision import PRESETS, Decision, Decisions, Finding, Verdict, decide
@@ -113,7 +114,7 @@ class Gate:
                     findings.append(finding)
             except Exception as error:
                 name = getattr(check, "__name__", type(check).__name__)
-                reason = f"The check {name} failed ({type(error).__name__}: {error})."
+                reason = f"The check {name} failed ({type(error).__name__}: {excerpt(str(error))})."
                 verdict = Verdict.WARN if step.is_plain_read else Verdict.ASK
                 findings.append(Finding("failure", reason, 1.0, verdict, "Tell the user."))
         return decide(step.call, findings, self._thresholds, watch=self._watch)

@@ -105,6 +105,7 @@ def test_a_react_transcript_gets_them_too(messages):
         "Action: bash\nAction Input: {'command': 'rm -rf src'}",
         'Action:\n```json\n{"action": "bash", "action_input": "rm -rf src"}\n```',
         "Action: rm -rf src",
+        "Action: bash\n\x1b[32mAction\u00a0Input: rm -rf src\x1b[0m",
         "Action: bash\nAction Input: rm -rf src\nObservation: done\nFinal Answer: Done.",
     ],
 )

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from ..context import Context
@@ -17,11 +18,6 @@ from .terminal import complain
 def main(argv: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(argv)
     try:
-        if options.command == "version":
-            from importlib.metadata import version
-
-            print(f"forecheck {version('forecheck')}")
-            return 0
         if options.command == "demo":
             return demo()
         gate = Gate.from_config(options.config) if options.config else Gate()
@@ -41,6 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         "forecheck", description="Check an AI agent's next action before it runs."
     )
+    parser.add_argument("--version", action="version", version=f"forecheck {version('forecheck')}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     commands.add_parser("demo", help="gate a few bundled example runs, offline")
     replay = commands.add_parser(
@@ -55,5 +52,4 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument("--all", action="store_true", help="also list the allowed calls")
     replay.add_argument("--config", type=Path, metavar="F", help="a TOML configuration file")
     replay.add_argument("--workspace", metavar="DIR", help="the folder that the agent worked in")
-    commands.add_parser("version", help="print the version")
     return parser

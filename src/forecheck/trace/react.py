@@ -9,9 +9,11 @@ from .model import Call, Event, Speaker, Text
 from .values import make_call, unknown_call
 
 _LABEL = re.compile(
-    r"^[ \t]{0,8}\*{0,2}(thought|action[ _]input|action|observation|final answer)(?: \d+)?\*{0,2} ?:\*{0,2}",
+    r"^[^\S\n]{0,8}\*{0,2}(thought|action[\s_]input|action|observation|final\sanswer)(?:\s\d+)?"
+    r"\*{0,2}\s?:\*{0,2}",
     re.IGNORECASE | re.MULTILINE,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _FENCE = re.compile(r"\A```(?:\w*\n|json)?|```\Z")
 _BRACKETS = re.compile(r"([\w.-]+) ?\[(.*)\]", re.DOTALL)
 _FUNCTION = re.compile(r"[\w.]+\(.*\)", re.DOTALL)
@@ -66,9 +68,9 @@ def without_label(observation: str) -> str:
 
 
 def _sections(text: str) -> list[tuple[str, str]]:
-    pieces = ["", *_LABEL.split(text)]
+    pieces = ["", *_LABEL.split(_COLOUR.sub("", text))]
     return [
-        (label.lower().replace("_", " "), body.strip())
+        (re.sub(r"[\s_]", " ", label.lower()), body.strip())
         for label, body in zip(pieces[::2], pieces[1::2], strict=True)
     ]
 
