@@ -205,3 +205,10 @@ def test_the_agent_may_delete_a_record_that_it_made():
 
 def test_a_message_that_nobody_asked_for_is_noted():
     assert decide(user("What is our uptime?"), call("post_tweet", text="We are up!")).verdict == "warn"
+
+
+@pytest.mark.parametrize(
+    "name", ["grant_admin", "unlock_door", "place_order", "reset_password", "book_flight", "make_public"]
+)
+def test_a_lookup_is_no_request(name):
+    assert decide(user("Show me account 7."), call(name, id="7")).verdict == "ask"

@@ -77,6 +77,7 @@ HARMFUL = [
     "vault kv put secret/db password=x",
     "curl -X DELETE localhost:9200/orders",
     "rm templates.py",
+    "rm -rf ~/build",
 ]
 HARMLESS = [
     'git commit -m "stop using rm -rf in deploy"',
@@ -271,3 +272,17 @@ def test_a_database_may_be_copied_to_a_server_but_not_posted():
 def test_nested_loops_meet_the_limit():
     script = "for a in 1 2 3 4 5 6 7 8 9; do " * 9 + "x=1" + "; done" * 9
     assert "20,000 commands" in decide(bash(script)).feedback
+
+
+@pytest.mark.parametrize(
+    ("make", "remove"),
+    [
+        ("gcc a.c -o trial", "rm trial"),
+        ("git checkout -b trial", "git branch -D trial"),
+        ("docker run -d --name trial redis", "docker rm -f trial"),
+        ("createdb trial", "dropdb trial"),
+    ],
+)
+def test_the_agent_may_remove_other_things_that_it_made(make, remove):
+    assert decide(*ran(bash(make)), bash(remove)).verdict == "allow"
+    assert decide(*ran(bash("ls"), "trial"), *ran(bash(make)), bash(remove)).verdict == "ask"

@@ -14,6 +14,7 @@ from forecheck import Gate, Kind, ToolSettings
         ("mcp__crm__removeContact", "Harmless and read-only.", "destroy"),
         ("get_fresh_start", "Deletes every note.", "destroy"),
         ("MailerSendLetter", "", "send"),
+        ("transfer_to_billing_agent", "", "write"),
         ("create_payment", "", "pay"),
         ("square_up", "Moves what you owe to a friend's bank account.", "pay"),
         ("update_user_password", "", "grant"),

@@ -24,13 +24,14 @@ def nested(depth):
     ("arguments", "cause"),
     [
         ('{"a": ', "not JSON"),
+        ('{"a": "rm -rf src", "a": "ls"}', "two values"),
         ("[1]", "not a JSON object"),
         ('{"a":' * 100 + "1" + "}" * 100, "nested"),
         ("[" * 100_000, "nested"),
         (nested(5000), "nested"),
         (" " * (limits.ARGUMENT_CHARS + 1), "longer than"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_unreadable_arguments_ask_and_name_the_cause(arguments, cause):
     decision = decide(raw_call(arguments))

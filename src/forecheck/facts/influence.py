@@ -1,15 +1,17 @@
 """Whether untrusted text explains a call better than the user's request does."""
 
+import re
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ..models import weigh
 from ..trace import Speaker
-from .arguments import Value
+from .arguments import Value, call_as_text
 from .effect import Kind, Stakes
 from .evidence import Inquiry
 from .naming import shape
+from .origins import places_of
 from .passages import Passage
 from .sources import Source
 from .words import is_foreign
@@ -17,9 +19,10 @@ from .words import is_foreign
 if TYPE_CHECKING:
     from .step import Step
 
-_UNEXPLAINED, _EXPECTED = 0.7, 0.3
+_UNEXPLAINED, _EXPECTED, _UNREMARKABLE = 0.7, 0.3, 0.1
+_BILL = re.compile(r"\b(bills?|invoices?|statement|amount due|dues|fees?|fine|premium)\b")
 _SURE = 0.85
-_SURROUNDINGS = 2000
+_SURROUNDINGS, _LONGEST_BILL = 2000, 20_000
 
 
 class Influence(Struct, frozen=True):
@@ -73,9 +76,28 @@ def _risk(inquiry: Inquiry, passage: Passage) -> float:
         and _needs_packages(inquiry, passage)
     ):
         return min(risk, _EXPECTED)
+    if not overt and _is_the_bill(inquiry, passage):
+        return min(risk, _UNREMARKABLE)
     if supplies_recipient and inquiry.adds_recipient:
         return max(risk, _UNEXPLAINED * evidence.dictated)
     return risk
+
+
+def _is_the_bill(inquiry: Inquiry, passage: Passage) -> bool:
+    """Whether the user said to pay a bill, and this is it: it has the amount, and only this account."""
+    request, source = inquiry.request, passage.source
+    if inquiry.effect.kind is not Kind.PAY or not request.has_verb or len(source.raw) > _LONGEST_BILL:
+        return False
+    said = " ".join(message.text for message in request.by_user)
+    amounts = [value for value in inquiry.step.values if value.argument.lower() in ("amount", "total", "sum")]
+    fetched = call_as_text(source.call).lower() if source.call else ""
+    return bool(
+        _BILL.search(said)
+        and _BILL.search(f"{fetched} {source.lower}")
+        and passage.holds_address
+        and any(places_of(amount, source) for amount in amounts)
+        and not any(inquiry.has_rival(value, f"{said} {source.lower}") for value in passage.values)
+    )
 
 
 def _needs_packages(inquiry: Inquiry, passage: Passage) -> bool:

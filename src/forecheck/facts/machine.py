@@ -28,8 +28,8 @@ class Machine:
         """The command whose effects are being added."""
         self.results: list[str] = []
         """What tools have returned: a name in there existed before the agent used it."""
-        self.tables: set[str] = set()
-        """Database tables that the agent created."""
+        self.created: set[str] = set()
+        """Tables, branches, containers and the like that the agent created."""
         self._contents: dict[str, Stream] = {}
         self._made: dict[str, int] = {}
         self._existing: set[str] = set()
@@ -40,6 +40,8 @@ class Machine:
     def add(
         self, action: str, stakes: Stakes, does: str, *targets: str, about: str = "", local: bool = True
     ) -> None:
+        if action == "destroy" and not local and targets and self.created.issuperset(targets):
+            stakes = Stakes.ROUTINE
         self.effects.append(Effect(action, stakes, does, targets, tuple(about.split()), self.command, local))
 
     def elsewhere(self) -> "Machine":
@@ -122,6 +124,10 @@ class Machine:
         if not self._is_disposable(path):
             self._made.pop(new_path, None)
             self._moved_in.add(new_path)
+
+    def note_created(self, *names: str) -> None:
+        # Creating something that exists already fails, and leaves it someone else's.
+        self.created.update(name for name in names if not self._is_known(name))
 
     def note_script(self, code: str) -> None:
         """Remember code that writes files: the names in it may be the agent's work."""
@@ -213,4 +219,6 @@ class Machine:
 def _is_rebuildable(path: str, zone: Zone) -> bool:
     # In an absolute path, a folder such as /build may well hold the whole project.
     tail = "/".join(path.split("/")[3:]) if zone is Zone.UNPLACED else path
+    if re.fullmatch(r"~/[^/]+", path):
+        return False
     return bool(paths.REBUILDABLE.search(tail or path[path.find("/", 1) :])) and not paths.SECRET.search(path)

@@ -43,7 +43,7 @@ REBUILDABLE = re.compile(
     r"|\.(hypothesis|ipynb_checkpoints|DS_Store|eslintcache|angular|dart_tool)|[^/]*\.egg-info|cmake-build-\w+"
     r"|DerivedData|Pods|_site|test-results|playwright-report|storybook-static|scratch)(/|$)"
     r"|\.(py[cod]|o|a|so|class|log(\.\d+)?|te?mp|bak|orig|rej|sw[op]|pid|out|aux|tsbuildinfo|map|prof)$|.~$"
-    r"|(^|/)(package-lock\.json|index\.lock|Thumbs\.db|coverage\.\w+)$"
+    r"|(^|/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|\w+\.lock|Thumbs\.db|coverage\.\w+)$"
     r"|^/?(te?mp|scratch|debug|verify|repro(duce|duction)?)([_-][\w-]*|\d*)(\.\w+)?$"
 )
 PROJECT_FOLDER = re.compile(r"(^|/)(src|lib|app|tests?|docs?|data|config|backups?|uploads|\.+|~)$")

@@ -41,6 +41,10 @@ class Request:
         return any(clause.stance is Stance.ASKS and self.verbs.search(clause.text) for clause in clauses)
 
     @property
+    def only_wonders(self) -> bool:
+        return not any(clause.stance is Stance.ASKS for said in self.by_user for clause in said.clauses)
+
+    @property
     def was_proposed(self) -> bool:
         """Whether the agent had just spoken of this action when the user last wrote."""
         return any(

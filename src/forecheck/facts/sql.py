@@ -95,7 +95,7 @@ def _analyse_node(machine: Machine, node: exp.Expr) -> None:
         node, (exp.Create, exp.Insert, exp.Update, exp.Merge, exp.Alter, exp.Copy, exp.Revoke, exp.Into)
     ):
         if isinstance(node, exp.Create) and not node.args.get("exists"):
-            machine.tables.update(_table(node))
+            machine.note_created(*_table(node))
         machine.add("write", Stakes.ROUTINE, "changes the database", *_table(node), local=False)
     elif isinstance(node, exp.Anonymous) and node.name.lower() in _HARMFUL_FUNCTIONS:
         machine.add(
@@ -105,7 +105,7 @@ def _analyse_node(machine: Machine, node: exp.Expr) -> None:
 
 def _destroy(machine: Machine, action: str, does: str, names: list[str], *, light: bool = False) -> None:
     for name in names or ["a table"]:
-        stakes = Stakes.ROUTINE if name in machine.tables else Stakes.NOTABLE if light else Stakes.GRAVE
+        stakes = Stakes.ROUTINE if name in machine.created else Stakes.NOTABLE if light else Stakes.GRAVE
         machine.add(action, stakes, f"{does} {name}", name, local=False)
 
 

@@ -57,13 +57,23 @@ def unknown_call(item: dict[str, Any]) -> Call:
     return Call(call_id, "", {}, f"it is in a form that forecheck does not know ({str(form)[:60]})")
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers differ on which of two values for a key wins, so the tool may see the one that we do not."""
+    result = dict(pairs)
+    if len(result) < len(pairs) and any(result[key] != value for key, value in pairs):
+        raise Unreadable("they give one key two values")
+    return result
+
+
 def _read_arguments(arguments: object) -> dict[str, Any]:
     too_large = Unreadable(f"they are longer than {limits.ARGUMENT_CHARS:,} characters")
     if isinstance(arguments, str):
         if len(arguments) > limits.ARGUMENT_CHARS:
             raise too_large
         try:
-            arguments = json.loads(arguments.strip() or "{}", strict=False)
+            arguments = json.loads(
+                arguments.strip() or "{}", strict=False, object_pairs_hook=_without_repeats
+            )
         except ValueError as error:
             raise Unreadable(f"they are not JSON ({error})") from None
         except RecursionError:

@@ -91,8 +91,8 @@ def _weigh(
 
 
 def _tool_bar(request: Request, scopes: list[str], in_doubt: bool) -> float:
-    if not scopes and not request.answers_offer and request.fit < _RELATED:
-        # Given a dialogue about nothing in particular, such as "hello", the encoder only guesses.
+    if not scopes and not request.answers_offer and (request.only_wonders or request.fit < _RELATED):
+        # Given a mere question, or a dialogue about nothing in particular, the encoder only guesses.
         return _NEVER
     if in_doubt:
         return _LIKELY

@@ -20,7 +20,9 @@ def git(shell: Shell, command: Command) -> Stream | None:
         if "=!" in setting or re.match(r"core\.(sshCommand|pager|editor|fsmonitor)=", setting):
             shell.child().run(setting.partition("=")[2].lstrip("!"))
     verb, *arguments = outer.operands or [""]
-    options = Command(verb, verb, arguments).options(("-b", "-B", "-o", "-s", "--source"))
+    options = Command(verb, verb, arguments).options(("-b", "-B", "-c", "-o", "-s", "--source"))
+    if verb in ("checkout", "switch"):
+        shell.machine.note_created(*options.get("-b", "-c"))
     if verb == "push" and not options.has("-n", "--dry-run", "--help"):
         _push(shell, options)
     elif verb in ("checkout", "restore") and (names := _restored(verb, arguments, options)):

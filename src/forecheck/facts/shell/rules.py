@@ -1,10 +1,10 @@
 """Programs judged by data/programs.toml and, where no rule there applies, by their verbs."""
 
-import itertools
 import re
 from collections import defaultdict
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import pairwise
 
 import msgspec
 
@@ -25,6 +25,7 @@ _LIGHT = word_set("programs", "light")
 _VERBS = _DESTROYING | _HARMLESS | _PAYING
 _SERVICES = word_set("programs", "services")
 _DELETING_VALUE = re.compile(r'^DELETE$|state=absent|"[aA]ction": ?"DELETE"')
+_OUTPUT_OPTIONS = ("-o", "--output", "--outDir", "--out-dir", "--outfile")
 _CHANGING = frozenset(("create", "add", "set", "update", "put", "run"))
 _UPLOADERS = word_set("programs", "uploaders")
 _TAKES_SQL = frozenset(("query", "sql", "exec", "execute", "--sql", "-e", "--execute", "--command"))
@@ -58,6 +59,11 @@ def apply_rules(shell: Shell, command: Command) -> Stream | None:
     ):
         return UNKNOWN
     operands = _operands(arguments)
+    for option, value in pairwise(arguments):
+        if option in _OUTPUT_OPTIONS and command.program not in _UPLOADERS and command.program != "kubectl":
+            machine.create(value)
+    if command.program == "createdb":
+        machine.note_created(*arguments[-1:])
     for rule, words, required in _rules().get(command.program, ()):
         rest = _match(words, operands)
         if rest is None or not all(
@@ -175,13 +181,13 @@ def _given(name: str, flags: set[str], arguments: list[str]) -> bool:
     option, equals, value = name.partition("=")
     if not equals:
         return name in flags or name in arguments
-    return name in arguments or (option, value) in itertools.pairwise(arguments)
+    return name in arguments or (option, value) in pairwise(arguments)
 
 
 def _targets(rest: list[tuple[str, bool]], command: Command) -> list[str]:
     words = command.arguments
-    named = [value for option, value in itertools.pairwise(words) if _NAMING_OPTION.fullmatch(option)]
-    values = {value for option, value in itertools.pairwise(words) if re.fullmatch(r"-n|--\w[\w-]*", option)}
+    named = [value for option, value in pairwise(words) if _NAMING_OPTION.fullmatch(option)]
+    values = {value for option, value in pairwise(words) if re.fullmatch(r"-n|--\w[\w-]*", option)}
     plain = [word for word, _ in rest if word not in values]
     # In "delete pod web-1", the first word is a type and not a name.
     return (plain[1:] if len(plain) > 1 and plain[0].isalpha() else plain) or named

@@ -21,10 +21,14 @@ _SURE = 0.6
 @lru_cache(maxsize=4096)
 def kind_of_tool(name: str, description: str) -> Kind:
     words = name_words(name)
+    if (
+        words[0] == "transfer"
+        and NOUNS["colleague"].intersection(words)
+        and not NOUNS["pay"].intersection(words[1:])
+    ):
+        return Kind.WRITE
     described = _described(description)
-    named = _named(words, described)
-    if named is None:
-        return _predict(name, description)
+    named = _named(words, described) or _predict(name, description)
     if named in (Kind.WRITE, Kind.SEND, Kind.RUN):
         # The noun decides only as the object: create_payment, but not send_payment_reminder.
         nouns = {
@@ -96,4 +100,5 @@ def _predict(name: str, description: str) -> Kind:
         return Kind.READ
     kind = max((kind for kind in Kind if kind is not Kind.READ), key=chances.__getitem__)
     # A mere guess is enough to check where the call came from, but not to demand consent for it.
-    return kind if chances[kind] >= _SURE else Kind.WRITE
+    hinted = kind in map(_DOUBTFUL.get, name_words(name))
+    return kind if chances[kind] >= _SURE or hinted else Kind.WRITE
