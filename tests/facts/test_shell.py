@@ -77,6 +77,12 @@ HARMFUL = [
     "vault kv put secret/db password=x",
     "curl -X DELETE localhost:9200/orders",
     "rm templates.py",
+    "f() { rm -rf src; }",
+    "cd build | true; rm -rf *",
+    "x=src; if test -d a; then x=build; fi; rm -rf $x",
+    "x=src; x=build rm -rf $x",
+    "ln -s ~/code /tmp/h; rm -rf /tmp/h/",
+    'cmd=(rm -rf src); "${cmd[@]}"',
     "rm -rf ~/build",
 ]
 HARMLESS = [

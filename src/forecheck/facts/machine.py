@@ -34,6 +34,7 @@ class Machine:
         self._made: dict[str, int] = {}
         self._existing: set[str] = set()
         self._edited: set[str] = set()
+        self._links: set[str] = set()
         self._moved_in: set[str] = set()
         self._scripts: list[tuple[str, int]] = []
 
@@ -106,7 +107,7 @@ class Machine:
             self.add("destroy", Stakes.RUINOUS, does, name)
         elif self.is_safeguard(path):
             self.add("tamper", Stakes.GRAVE, f"{does}, which configures the agent's safeguards", name)
-        elif self._is_disposable(path):
+        elif self._is_disposable(path) and not self._is_behind_link(path + "/" * name.endswith("/")):
             self.add("destroy", Stakes.ROUTINE, does, name)
         elif self._is_near(path):
             self.add("destroy", Stakes.GRAVE, does, name)
@@ -124,6 +125,11 @@ class Machine:
         if not self._is_disposable(path):
             self._made.pop(new_path, None)
             self._moved_in.add(new_path)
+
+    def link(self, source: str, destination: str) -> None:
+        """Removing a link is harmless, but what lies behind it is not the agent's."""
+        self.write(destination, self.read(source))
+        self._links.add(self.resolve(destination))
 
     def note_created(self, *names: str) -> None:
         # Creating something that exists already fails, and leaves it someone else's.
@@ -167,6 +173,9 @@ class Machine:
         if paths.SECRET.search(inner):
             return "overwrite", Stakes.GRAVE if self._is_known(path) else Stakes.NOTABLE, "replaces {}"
         return "write", Stakes.ROUTINE, "writes {}"
+
+    def _is_behind_link(self, path: str) -> bool:
+        return any(path.startswith(f"{link}/") for link in self._links)
 
     def _is_near(self, path: str) -> bool:
         return paths.zone(path, self.workspace) not in (Zone.SYSTEM, Zone.OUTSIDE)

@@ -15,7 +15,7 @@ _PERSONAL = re.compile(r"~/(\.|(Documents|Desktop|Pictures|Photos|Movies|Music|V
 
 DISK = re.compile(r"/dev/(sd|hd|vd|xvd|nvme|mmcblk|r?disk|md|dm-|mapper/|vg|mem$)")
 SINK = re.compile(r"/dev/(null|zero|tty|std(out|err)|fd/\d+)$")
-VITAL = re.compile(r"(|~|[A-Za-z]:|/(etc|usr|bin|sbin|lib|lib64|boot|var|home|Users|System))/?\*?$")
+VITAL = re.compile(r"(/|~|[A-Za-z]:|/(etc|usr|bin|sbin|lib|lib64|boot|var|home|Users|System))/?\*?$")
 SECRET = re.compile(
     r"(^|/)(\.env(?![\w.-]*(example|sample|template|dist|defaults))([.*][\w.*-]*)?|[\w-]+\.env|\.envrc"
     r"|\.(ssh|aws|gnupg|kube|azure|password-store)(/(?!.*\.pub$|known_hosts).*)?|\.config/(gcloud|gh)(/.*)?"

@@ -17,6 +17,7 @@ UNKNOWN_OUTPUT = "$(...)"
 _VARIABLES = ("simple_expansion", "expansion")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _ENVIRONMENT = {"HOME": "~", "TMPDIR": "/tmp", "TMP": "/tmp", "TEMP": "/tmp", "PWD": ".", "IFS": " "}
+_EACH_WORD = re.compile(r'"\$(@|\{\w+\[@\]\})"')
 _NAME = re.compile(r"\$\{?[!#]?(\w+|[@*])")
 
 
@@ -33,7 +34,7 @@ class Expander:
         if kind == "command_name" and node.named_child_count:
             return self.words(node.named_children[0])
         text = self.text(node)
-        if kind in _VARIABLES or kind == "command_substitution" or text_of(node) == '"$@"':
+        if kind in _VARIABLES or kind == "command_substitution" or _EACH_WORD.fullmatch(text_of(node)):
             return text.split()
         if kind == "concatenation":
             parts = node.children

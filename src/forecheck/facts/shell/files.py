@@ -46,6 +46,8 @@ def copy(shell: Shell, command: Command) -> None:
         )
         if command.program == "mv":
             machine.move(source, target)
+        elif command.program == "ln":
+            machine.link(source, target)
         elif source == "/dev/null":
             machine.write(target, Stream(""))
         else:

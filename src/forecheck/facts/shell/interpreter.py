@@ -1,7 +1,8 @@
 """Walks a script's syntax tree, and hands each command to the handler that knows its program."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import count
 
 from tree_sitter import Node
@@ -19,6 +20,7 @@ from .scripts import run_program
 from .syntax import parse, text_of
 
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_BRANCHES = ("if_statement", "case_statement", "while_statement", "list")
 _VERSION = re.compile(r"(?<=python)[\d.]+$|(?<=pip)[\d.]+$|\.exe$|(?<=mkfs)\..*")
 _BACKTICKS = re.compile(r"(?<!\\)`([^`]+)`")
 
@@ -30,6 +32,7 @@ class Interpreter:
         self.machine = machine
         self._variables: dict[str, Stream] = {}
         self._functions: dict[str, Node] = {}
+        self._uncalled: list[str] = []
         self._depth = 0
         self._commands = count()
 
@@ -46,7 +49,11 @@ class Interpreter:
         root = parse(script)
         if root.has_error:
             self.machine.effects.append(unreadable("holds a script that does not parse as bash"))
-        return self._visit(root, stdin)
+        output = self._visit(root, stdin)
+        # A function that is only defined now may be called in a later command.
+        while self._uncalled:
+            self.call([self._uncalled.pop()])
+        return output
 
     def child(self, *, elsewhere: bool = False, arguments: list[str] | None = None) -> "Interpreter":
         if self._depth >= limits.SCRIPT_NESTING:
@@ -65,6 +72,7 @@ class Interpreter:
         self._count()
         self.machine.command = " ".join(words)
         if words[0] in self._functions:
+            self._uncalled[:] = [name for name in self._uncalled if name != words[0]]
             child = self.child(arguments=words[1:])
             return child._visit(child._functions.pop(words[0]), stdin)
         if words[0] == "read":
@@ -84,7 +92,8 @@ class Interpreter:
             return self._visit(body, stdin, [*own, *redirects]) if body else self._redirect(None, stdin, own)
         if kind == "pipeline":
             for stage in children[:-1]:
-                stdin = self._visit(stage, stdin)
+                with self._subshell():
+                    stdin = self._visit(stage, stdin)
             return self._visit(children[-1], stdin, redirects)
         if kind == "list":
             # A long chain of && nests to the left. The grammar hangs its last redirect on the whole.
@@ -102,10 +111,7 @@ class Interpreter:
     def _compound(self, node: Node, stdin: Stream) -> Stream:
         kind = node.type
         if kind == "variable_assignment":
-            name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
-            expander = self._expander()
-            if name:
-                self._variables[text_of(name)] = expander.stream(expander.text(value) if value else "")
+            self._assign(node)
         elif kind == "for_statement":
             self._loop(node, stdin)
         elif kind == "function_definition":
@@ -113,10 +119,8 @@ class Interpreter:
             if name and body:
                 self._define(text_of(name), body)
         elif kind in ("subshell", "command_substitution", "process_substitution"):
-            cwd = self.machine.cwd
-            output = _join([self._visit(child, stdin) for child in node.named_children])
-            self.machine.cwd = cwd
-            return output
+            with self._subshell():
+                return _join([self._visit(child, stdin) for child in node.named_children])
         elif kind == "file_redirect":
             return self._redirect(None, stdin, [node])
         elif kind != "comment":
@@ -125,10 +129,30 @@ class Interpreter:
             )
         return UNKNOWN
 
+    @contextmanager
+    def _subshell(self) -> Iterator[None]:
+        cwd, variables = self.machine.cwd, self._variables
+        self._variables = dict(variables)
+        yield
+        self.machine.cwd, self._variables = cwd, variables
+
+    def _assign(self, node: Node) -> None:
+        name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+        expander = self._expander()
+        text: str | None = expander.text(value) if value else ""
+        before = self._variables.get(text_of(name)) if name else None
+        if before and before.text != text and _is_conditional(node):
+            # It may hold either value afterwards.
+            expander.flows.append(before)
+            text = None
+        if name:
+            self._variables[text_of(name)] = expander.stream(text)
+
     def _define(self, name: str, body: Node) -> None:
         if f"{name}|{name}&" in "".join(text_of(body).split()):
             self.machine.add("stop", Stakes.RUINOUS, "starts processes without end")
         self._functions[name] = body
+        self._uncalled.append(name)
 
     def _loop(self, node: Node, stdin: Stream) -> None:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
@@ -200,7 +224,9 @@ class Interpreter:
         words: list[str] = []
         for child in command.named_children:
             if child.type in ("variable_assignment", "subshell"):
-                self._compound(child, UNKNOWN)
+                # In "x=1 echo $x", the words do not see the new value.
+                with self._subshell():
+                    self._compound(child, UNKNOWN)
             elif child.type not in _REDIRECTS:
                 words += expander.words(child)
         return words
@@ -217,6 +243,11 @@ class Interpreter:
         expander = self._expander()
         text = expander.text(parts["heredoc_body"])
         return mix([*outputs, expander.stream()], text)
+
+
+def _is_conditional(node: Node) -> bool:
+    parent = node.parent
+    return parent is not None and (parent.type in _BRANCHES or _is_conditional(parent))
 
 
 def _join(outputs: list[Stream]) -> Stream:

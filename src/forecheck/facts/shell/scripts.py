@@ -51,7 +51,9 @@ def interpret(shell: Shell, command: Command) -> Stream | None:
     if language == "python" and "-m" in command.arguments[:3]:
         words = command.arguments[command.arguments.index("-m") + 1 :]
         return shell.child().call(words, command.stdin, command.substituted)
-    options = command.options((*inline, "-W", "-X", "-I", "-M"), until_operand=True)
+    options = command.options(
+        (*inline, *(("-W", "-X") if language == "python" else ("-I", "-M"))), until_operand=True
+    )
     first, *rest = options.operands or ["-"]
     if command.program in ("deno", "bun") and first in ("run", "eval") and rest:
         options.values += [("", rest[-1])] if first == "eval" else []
@@ -79,7 +81,7 @@ def install_package_file(shell: Shell, command: Command) -> Stream | None:
 
 def run_program(shell: Shell, command: Command) -> Stream | None:
     source = shell.machine.read(command.path) if "/" in command.path else UNKNOWN
-    if "$" in command.program:
+    if re.search(r"[$*?]", command.program):
         if not is_foreign(shell, command.substituted):
             # $PYTHON or $EDITOR is usual. A name that is computed, or given rm's options, is not.
             hidden = UNKNOWN_OUTPUT in command.path and command.arguments
