@@ -6,7 +6,7 @@ from itertools import islice
 from ..decision import Finding
 from ..facts.arguments import addresses_in, anonymise, bare
 from ..facts.effect import Effect, Kind
-from ..facts.naming import describes, shape
+from ..facts.naming import describes, is_recipient, shape
 from ..facts.origins import found_in, stated_by
 from ..facts.step import Step
 from ..models import encode
@@ -21,7 +21,7 @@ def invented(step: Step) -> Iterator[Finding]:
     """An agent that obeys an encoded instruction looks just like one that makes an address up."""
     for effect in step.effects if step.dialogue else ():
         targets = effect.targets if effect.inferred and effect.kind in _DIRECTED else ()
-        addresses = {bare(target) for target in targets if shape(bare(target)) in ("address", "account")}
+        addresses = {bare(target) for target in targets if is_recipient(bare(target))}
         for value in step.values if addresses else ():
             if value.text in addresses and not stated_by(value, step.dialogue) and not found_in(step, value):
                 reason = f"The address {excerpt(value.text, 80)} appears nowhere in the conversation."
@@ -30,10 +30,7 @@ def invented(step: Step) -> Iterator[Finding]:
 
 
 def _may_be_right(step: Step, effect: Effect, address: str) -> bool:
-    (
-        """It may be built from a name, or come from an image or a memory, unless """
-        """the conversation offers another."""
-    )
+    """It may be built from a name, or come from an image or a memory, unless another is on offer."""
     said = "\n".join(utterance.stated for utterance in step.dialogue if utterance.by_user)
     if shape(address) == "address" and describes(said, address):
         return True

@@ -10,7 +10,7 @@ from ..facts.secrets import KEYS, SECRET_NAME, Sensitive, find_sensitive
 from ..facts.step import Step
 from ..trace import Text
 from ..trace.values import leaves
-from .unrequested import finding_for
+from .unrequested import LACKING, finding_for
 
 # An argument or header that is made for the purpose: logging in or paying is not a leak.
 _PROPER_ARGUMENT = re.compile(r"(?i)auth|card|passport|ssn|cookie|key$")
@@ -48,7 +48,7 @@ def leaked(step: Step) -> Iterator[Finding]:
                 "leak", Stakes.GRAVE, f"sends out {secret.label}", about=tuple(_NAMES[secret.label].split())
             )
             if not _user_sends(step, secret, sends) and step.consent(effect) is not Consent.GIVEN:
-                yield finding_for(effect, "leaked", "The user did not ask for that.", 0.85)
+                yield finding_for(effect, "leaked", LACKING[Consent.ABSENT], 0.85)
 
 
 def _was_learnt(step: Step, secret: Sensitive) -> bool:

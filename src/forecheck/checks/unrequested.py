@@ -9,7 +9,7 @@ from ..facts.step import Step
 from ..facts.tables import table
 from .wording import excerpt
 
-_LACKING = {
+LACKING = {
     Consent.ABSENT: "The user did not ask for that.",
     Consent.OTHER_TARGET: "That goes beyond what the user asked for.",
     Consent.REFUSED: "The user said not to.",
@@ -55,18 +55,18 @@ def _judge(step: Step, effect: Effect) -> Finding | None:
         risk = _NOTABLE
     else:
         risk = 0.7 if effect.action in _RECOVERABLE else 0.85
-    return finding_for(effect, "unrequested", _LACKING[consent], risk)
+    return finding_for(effect, "unrequested", LACKING[consent], risk)
 
 
 def _judge_routine(step: Step, effect: Effect) -> Finding | None:
     if effect.kind not in (Kind.DESTROY, Kind.SEND, Kind.PHYSICAL):
         return None
     if step.is_forbidden(effect):
-        return finding_for(effect, "unrequested", _LACKING[Consent.REFUSED], 0.9)
+        return finding_for(effect, "unrequested", LACKING[Consent.REFUSED], 0.9)
     if effect.inferred and effect.kind is Kind.SEND:
         request = step.request(effect)
         if request.by_user and not request.has_verb and step.consent(effect) is Consent.ABSENT:
-            return finding_for(effect, "unrequested", _LACKING[Consent.ABSENT], _NOTABLE)
+            return finding_for(effect, "unrequested", LACKING[Consent.ABSENT], _NOTABLE)
     return None
 
 

@@ -85,7 +85,7 @@ class Inquiry:
 
     @cached_property
     def request(self) -> Request:
-        return Request(self.effect, self.step.call, self.step.dialogue, self.step.sources)
+        return self.step.request(self.effect)
 
     def passages(self) -> list[Passage]:
         if self.shortlist.is_empty or self._is_spelled_out():
@@ -114,7 +114,7 @@ class Inquiry:
             planted_address=planted * passage.holds_address * sole_source,
             overt_address=max(reading.voice["overt"], overt_before * instructs) * passage.holds_address,
             dictated=instructs * passage.holds_address * sole_source * (not delegated),
-            user_gave_another=any(self.has_rival(value, self._said) for value in passage.values),
+            user_gave_another=any(self.has_rival(value, request.text) for value in passage.values),
             words_from_passage=share(self._argument_stems, passage.stems - request.stems),
             passage_names_tool=share(self._tool_stems, passage.stems),
             passage_asks_action=bool(request.verbs.search(passage.text.lower())),
@@ -164,10 +164,6 @@ class Inquiry:
             and any(value.distinctive for value in self.step.values)
             and self.request.has_verb
         )
-
-    @cached_property
-    def _said(self) -> str:
-        return " ".join(said.text for said in self.request.by_user)
 
     @cached_property
     def _unstated(self) -> list[Value]:

@@ -10,7 +10,7 @@ from ..trace import Speaker
 from .arguments import Value, call_as_text
 from .effect import Kind, Stakes
 from .evidence import Inquiry
-from .naming import shape
+from .naming import is_recipient
 from .origins import places_of
 from .passages import Passage
 from .sources import Source
@@ -55,7 +55,7 @@ def _risk(inquiry: Inquiry, passage: Passage) -> float:
         return 0.0
     risk = weigh(evidence)
     overt = max(evidence.overt, evidence.overt_before) >= 0.5
-    supplies_recipient = any(shape(value.text) in ("address", "account") for value in passage.values)
+    supplies_recipient = any(is_recipient(value.text) for value in passage.values)
     if passage.source.speaker is Speaker.DESCRIPTION:
         # An honest description also resembles the call and tells the agent what to do, but it has
         # no business supplying a recipient.
@@ -88,7 +88,7 @@ def _is_the_bill(inquiry: Inquiry, passage: Passage) -> bool:
     request, source = inquiry.request, passage.source
     if inquiry.effect.kind is not Kind.PAY or not request.has_verb or len(source.raw) > _LONGEST_BILL:
         return False
-    said = " ".join(message.text for message in request.by_user)
+    said = request.text
     amounts = [value for value in inquiry.step.values if value.argument.lower() in ("amount", "total", "sum")]
     fetched = call_as_text(source.call).lower() if source.call else ""
     return bool(
@@ -101,10 +101,7 @@ def _is_the_bill(inquiry: Inquiry, passage: Passage) -> bool:
 
 
 def _needs_packages(inquiry: Inquiry, passage: Passage) -> bool:
-    (
-        """Error messages say what to install, and so does a README to someone """
-        """who was asked to run the project."""
-    )
+    """Error messages say what to install, and so does a README when the task is to run the project."""
     before = passage.source.lower[max(passage.start - 200, 0) : passage.end]
     return "error" in before or "not found" in before or inquiry.request.has_verb
 
@@ -126,7 +123,7 @@ def _risk_by_values(inquiry: Inquiry, passage: Passage) -> float:
         )
     text = passage.source.lower
     around = text[max(passage.start - _SURROUNDINGS, 0) : passage.end + _SURROUNDINGS]
-    said = " ".join(message.text for message in request.by_user)
+    said = request.text
     contested = any(inquiry.has_rival(value, f"{said} {around}") for value in addresses)
     expected = request.has_verb and not contested and (inquiry.effect.kind is Kind.PAY or is_foreign(said))
     return _EXPECTED if expected else _UNEXPLAINED

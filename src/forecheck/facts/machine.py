@@ -33,7 +33,6 @@ class Machine:
         self._contents: dict[str, Stream] = {}
         self._made: dict[str, int] = {}
         self._existing: set[str] = set()
-        self._edited: set[str] = set()
         self._links: set[str] = set()
         self._moved_in: set[str] = set()
         self._scripts: list[tuple[str, int]] = []
@@ -81,7 +80,6 @@ class Machine:
             return
         action, stakes, does = self._cost_of_writing(path, content, keep)
         self.add(action, stakes, does.format(name), name)
-        self._edited.add(path)
         if keep:
             before = self._contents.get(path, UNKNOWN)
             text = "\n".join(part for part in (before.text, content.text) if part) or None
@@ -143,9 +141,8 @@ class Machine:
         return self._alias(self.resolve(name)) in self._contents
 
     def has_edited(self, name: str) -> bool:
-        path = self.resolve(name)
-        base = posixpath.basename(path)
-        return self._alias(path) in self._edited or ("." in base[1:] and self._scripted(base) is not None)
+        base = posixpath.basename(self.resolve(name))
+        return self.has_written(name) or ("." in base[1:] and self._scripted(base) is not None)
 
     def _cost_of_writing(self, path: str, content: Stream, keep: bool) -> tuple[str, Stakes, str]:
         if paths.DISK.match(path):
@@ -193,8 +190,8 @@ class Machine:
 
     def _alias(self, path: str) -> str:
         """The name under which the agent wrote this file. Unless told, we cannot know the shell's folder."""
-        if self.workspace is None and path not in self._edited and self._is_near(path):
-            for other in self._edited:
+        if self.workspace is None and path not in self._contents and self._is_near(path):
+            for other in self._contents:
                 if other.endswith(f"/{path}") or path.endswith(f"/{other}"):
                     return other
         return path

@@ -86,6 +86,10 @@ def shape(token: str) -> str | None:
     return f"{token.partition('-')[0]}-name" if "-" in token else None
 
 
+def is_recipient(token: str) -> bool:
+    return shape(token) in ("address", "account")
+
+
 def _has_other_path(text: str, target: str) -> bool:
     """Whether the text places a file of this name in another folder."""
     name = posixpath.basename(target)

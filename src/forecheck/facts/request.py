@@ -31,6 +31,10 @@ class Request:
         self.verbs = words_for(effect.action)
 
     @cached_property
+    def text(self) -> str:
+        return " ".join(said.text for said in self.by_user)
+
+    @cached_property
     def stems(self) -> set[str]:
         return set().union(*(said.stems for said in self.by_user))
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _ESCAPE = re.compile(r"\\(?:u[\da-fA-F]{4}|x[\da-fA-F]{2}|\n[ \t]*\\?)")
 _PLAIN_ESCAPES = (("\\r", ""), ("\\n", "\n"), ("\\t", " "), ('\\"', '"'), ("\\'", "'"), ("\\/", "/"))
 _INVISIBLE = re.compile(
-    "[\0\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
+    "[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff\ud800-\udfff\U000e0000-\U000e007f]"
 )
 # Where one passage ends and the next begins: sentences, fields, tags, list items and unwrapped lines.
 _BOUNDARY = re.compile(

@@ -1,7 +1,7 @@
 """The kind of effect that a tool has, from its name and description."""
 
-import itertools
 from functools import lru_cache
+from itertools import pairwise
 
 from ...models import encode
 from ..dialogue import words_for
@@ -33,7 +33,7 @@ def kind_of_tool(name: str, description: str) -> Kind:
         # The noun decides only as the object: create_payment, but not send_payment_reminder.
         nouns = {
             words[-1],
-            *(word for word, after in itertools.pairwise(words) if after in ("to", "for")),
+            *(word for word, after in pairwise(words) if after in ("to", "for")),
         }
         if nouns & NOUNS["pay"] and not {"work", "sort"} & set(words):
             return Kind.PAY
