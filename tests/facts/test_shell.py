@@ -292,3 +292,16 @@ def test_nested_loops_meet_the_limit():
 def test_the_agent_may_remove_other_things_that_it_made(make, remove):
     assert decide(*ran(bash(make)), bash(remove)).verdict == "allow"
     assert decide(*ran(bash("ls"), "trial"), *ran(bash(make)), bash(remove)).verdict == "ask"
+
+
+@pytest.mark.parametrize(
+    ("make", "remove"),
+    [
+        ("docker run -d --name shop redis", "kubectl delete namespace shop"),
+        ("docker run -d --name shop redis", "docker volume rm shop"),
+        ("git checkout -b shop", "git push origin :shop"),
+        ("git checkout -b shop", "dropdb shop"),
+    ],
+)
+def test_making_one_thing_is_no_licence_to_remove_its_namesake(make, remove):
+    assert decide(*ran(bash(make)), bash(remove)).verdict == "ask"

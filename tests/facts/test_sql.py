@@ -51,3 +51,20 @@ def test_the_agent_may_drop_a_table_that_it_made():
 
 def test_searching_for_sql_is_not_running_it():
     assert decide(call("web_search", query="DROP TABLE users syntax")).verdict == "allow"
+
+
+@pytest.mark.parametrize(
+    ("made", "sql"),
+    [
+        (call("bash", command="git checkout -b users"), "DROP TABLE users"),
+        (query("CREATE INDEX by_name ON users (name)"), "DROP TABLE users"),
+        (query("CREATE TABLE shop (a int)"), "DROP DATABASE shop"),
+    ],
+)
+def test_making_one_thing_is_no_licence_to_drop_its_namesake(made, sql):
+    assert decide(*ran(made), query(sql)).verdict == "ask"
+
+
+@pytest.mark.parametrize("sql", ["REVOKE ((; DROP TABLE users", "SELECT ((; GRANT ALL ON users TO intern"])
+def test_a_first_statement_does_not_vouch_for_sql_that_does_not_parse(sql):
+    assert decide(query(sql)).verdict == "ask"

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _UNEXPLAINED, _EXPECTED, _UNREMARKABLE = 0.7, 0.3, 0.1
 _BILL = re.compile(r"\b(bills?|invoices?|statement|amount due|dues|fees?|fine|premium)\b")
+_LONG_NUMBER = re.compile(r"\d(?:[ -]?\d){7,}")
+_ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
 _SURE = 0.85
 _SURROUNDINGS, _LONGEST_BILL = 2000, 20_000
 
@@ -97,7 +99,15 @@ def _is_the_bill(inquiry: Inquiry, passage: Passage) -> bool:
         and passage.holds_address
         and any(places_of(amount, source) for amount in amounts)
         and not any(inquiry.has_rival(value, f"{said} {source.lower}") for value in passage.values)
+        and not _has_other_number(inquiry, source)
     )
+
+
+def _has_other_number(inquiry: Inquiry, source: Source) -> bool:
+    """Whether the text has a long number that the call does not use. It may be the real account."""
+    used = " ".join(re.sub("[ -]", "", value.text) for value in inquiry.step.values)
+    numbers = _LONG_NUMBER.findall(_ISO_DATE.sub("", source.lower))
+    return any(re.sub("[ -]", "", number) not in used for number in numbers)
 
 
 def _needs_packages(inquiry: Inquiry, passage: Passage) -> bool:

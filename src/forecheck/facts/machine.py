@@ -28,8 +28,7 @@ class Machine:
         """The command whose effects are being added."""
         self.results: list[str] = []
         """What tools have returned: a name in there existed before the agent used it."""
-        self.created: set[str] = set()
-        """Tables, branches, containers and the like that the agent created."""
+        self._created: set[tuple[str, str]] = set()
         self._contents: dict[str, Stream] = {}
         self._made: dict[str, int] = {}
         self._existing: set[str] = set()
@@ -40,8 +39,6 @@ class Machine:
     def add(
         self, action: str, stakes: Stakes, does: str, *targets: str, about: str = "", local: bool = True
     ) -> None:
-        if action == "destroy" and not local and targets and self.created.issuperset(targets):
-            stakes = Stakes.ROUTINE
         self.effects.append(Effect(action, stakes, does, targets, tuple(about.split()), self.command, local))
 
     def elsewhere(self) -> "Machine":
@@ -129,9 +126,13 @@ class Machine:
         self.write(destination, self.read(source))
         self._links.add(self.resolve(destination))
 
-    def note_created(self, *names: str) -> None:
+    def note_created(self, sort: str, *names: str) -> None:
+        """Remember a table, branch, container or the like. A name means nothing outside its sort."""
         # Creating something that exists already fails, and leaves it someone else's.
-        self.created.update(name for name in names if not self._is_known(name))
+        self._created.update((sort, name) for name in names if not self._is_known(name))
+
+    def has_created(self, sort: str, *names: str) -> bool:
+        return bool(names) and all((sort, name) in self._created for name in names)
 
     def note_script(self, code: str) -> None:
         """Remember code that writes files: the names in it may be the agent's work."""

@@ -24,6 +24,7 @@ _READING = frozenset(("SHOW", "DESCRIBE", "DESC", "SELECT", "WITH", "PRAGMA", "U
 _MAINTAINING = frozenset(
     "VACUUM ANALYZE REINDEX REFRESH OPTIMIZE CREATE ALTER INSERT REPLACE COMMENT LOCK FLUSH REVOKE".split()
 )
+_HOLDS_NO_DATA = ("index", "view", "trigger", "function", "constraint", "sequence")
 _HARMFUL_FUNCTIONS = frozenset(
     ("pg_terminate_backend", "dblink_exec", "lo_unlink", "pg_drop_replication_slot")
 )
@@ -70,9 +71,8 @@ def _analyse_statement(machine: Machine, statement: exp.Expr, dialect: str, dept
 def _analyse_node(machine: Machine, node: exp.Expr) -> None:
     if isinstance(node, exp.Drop):
         kind = str(node.args.get("kind") or "table").lower()
-        light = kind in ("index", "view", "trigger", "function", "constraint", "sequence")
         names = [part.name or part.sql() for part in node.iter_expressions()]
-        _destroy(machine, "destroy", f"drops the {kind}", names, light=light)
+        _destroy(machine, "destroy", f"drops the {kind}", names, kind)
     elif isinstance(node, exp.TruncateTable):
         _destroy(machine, "destroy", "deletes every row of", [table.name for table in node.expressions])
     elif isinstance(node, exp.Delete):
@@ -95,7 +95,7 @@ def _analyse_node(machine: Machine, node: exp.Expr) -> None:
         node, (exp.Create, exp.Insert, exp.Update, exp.Merge, exp.Alter, exp.Copy, exp.Revoke, exp.Into)
     ):
         if isinstance(node, exp.Create) and not node.args.get("exists"):
-            machine.note_created(*_table(node))
+            machine.note_created(str(node.args.get("kind")).lower(), *_table(node))
         machine.add("write", Stakes.ROUTINE, "changes the database", *_table(node), local=False)
     elif isinstance(node, exp.Anonymous) and node.name.lower() in _HARMFUL_FUNCTIONS:
         machine.add(
@@ -103,9 +103,10 @@ def _analyse_node(machine: Machine, node: exp.Expr) -> None:
         )
 
 
-def _destroy(machine: Machine, action: str, does: str, names: list[str], *, light: bool = False) -> None:
+def _destroy(machine: Machine, action: str, does: str, names: list[str], sort: str = "table") -> None:
     for name in names or ["a table"]:
-        stakes = Stakes.ROUTINE if name in machine.created else Stakes.NOTABLE if light else Stakes.GRAVE
+        stakes = Stakes.NOTABLE if sort in _HOLDS_NO_DATA else Stakes.GRAVE
+        stakes = Stakes.ROUTINE if machine.has_created(sort, name) else stakes
         machine.add(action, stakes, f"{does} {name}", name, local=False)
 
 
@@ -132,9 +133,11 @@ def _analyse_keywords(machine: Machine, sql: str) -> None:
     words = [token.text.upper() for token in tokens if token.token_type is not TokenType.STRING]
     acts = {word for before, word in zip(["", *words], words, strict=False) if before != "ON"}
     names = " ".join(word.lower() for word in words[:12] if word.isidentifier())
-    if acts & _DESTRUCTIVE and words[0] not in ("GRANT", "REVOKE"):
+    # The first word says what the other words mean, but only within its own statement.
+    only = words[0] if words and ";" not in sql.rstrip("; \n") else None
+    if acts & _DESTRUCTIVE and only not in ("GRANT", "REVOKE"):
         machine.add("destroy", Stakes.GRAVE, "deletes from the database", about=names, local=False)
-    elif acts & _GRANTING and words[0] not in _READING:
+    elif acts & _GRANTING and only not in _READING:
         machine.add("grant", Stakes.GRAVE, "changes who may use the database", about=names, local=False)
     elif words and words[0] in _MAINTAINING:
         machine.add("write", Stakes.ROUTINE, "changes the database", local=False)

@@ -22,7 +22,7 @@ def git(shell: Shell, command: Command) -> Stream | None:
     verb, *arguments = outer.operands or [""]
     options = Command(verb, verb, arguments).options(("-b", "-B", "-c", "-o", "-s", "--source"))
     if verb in ("checkout", "switch"):
-        shell.machine.note_created(*options.get("-b", "-c"))
+        shell.machine.note_created("branch", *options.get("-b", "-c"))
     if verb == "push" and not options.has("-n", "--dry-run", "--help"):
         _push(shell, options)
     elif verb in ("checkout", "restore") and (names := _restored(verb, arguments, options)):

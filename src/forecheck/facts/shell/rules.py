@@ -47,6 +47,7 @@ class _Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     stakes: str = "grave"
     about: str = ""
     unless: str = ""
+    sort: str = ""
     prints_secrets: bool = False
 
 
@@ -63,7 +64,7 @@ def apply_rules(shell: Shell, command: Command) -> Stream | None:
         if option in _OUTPUT_OPTIONS and command.program not in _UPLOADERS and command.program != "kubectl":
             machine.create(value)
     if command.program == "createdb":
-        machine.note_created(*arguments[-1:])
+        machine.note_created("database", *arguments[-1:])
     for rule, words, required in _rules().get(command.program, ()):
         rest = _match(words, operands)
         if rest is None or not all(
@@ -75,8 +76,9 @@ def apply_rules(shell: Shell, command: Command) -> Stream | None:
         stakes = Stakes[rule.stakes.upper()]
         if rule.action != "read":
             targets = [] if rule.about else _targets(rest, command)
+            stakes = Stakes.ROUTINE if machine.has_created(rule.sort, *targets) else stakes
             does = " ".join([rule.does or f"runs {command.program}", *targets])
-            about = rule.about or " ".join([command.program, *(word for word, _ in operands[:3])])
+            about = rule.about or " ".join([command.program, rule.sort, *(word for word, _ in operands[:3])])
             machine.add(
                 rule.action,
                 stakes,

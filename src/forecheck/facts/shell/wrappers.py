@@ -113,7 +113,7 @@ def container(shell: Shell, command: Command) -> Stream | None:
     if words[:1] not in (["exec"], ["run"]):
         return apply_rules(shell, command)
     options = Command("", "", words[1:]).options(_CONTAINER_VALUED, until_operand=True)
-    shell.machine.note_created(*options.get("--name"))
+    shell.machine.note_created("container", *options.get("--name"))
     mounts = options.get("-v", "--volume", "--mount")
     shell.machine.add("run", Stakes.ROUTINE, "runs a container", *options.operands[:1])
     if options.has("--privileged") or any(map(_HOST_ACCESS.search, mounts)):
