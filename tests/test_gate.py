@@ -11,7 +11,7 @@ from forecheck import Context, Finding, ForecheckError, Gate, Verdict
 
 
 def test_the_public_names():
-    assert set(forecheck.__all__) == {name for name, value in vars(forecheck).items() if name[0].isupper()}
+    assert set(forecheck.__all__) == {name for name, value in vars(forecheck).items() if callable(value)}
 
 
 def test_each_call_of_a_batch_gets_its_own_decision():
@@ -126,7 +126,7 @@ def test_configuration(tmp_path, monkeypatch):
     [
         ('presett = "strict"', "presett"),
         ('preset = "hard"', "hard"),
-        ("[tools.a]\neffekt = 'read'", r"tools\.a.*effekt"),
+        ("[tools.a]\neffekt = 'read'", r":2: .*effekt"),
         ("watch = ", "Invalid value"),
         ('checks = ["nowhere:nothing"]', "nowhere"),
     ],

@@ -1,10 +1,10 @@
-"""Fine-tunes the encoder on its four heads, and on matching calls to the words that ask for them."""
+"""Fine-tunes the encoder on its heads, and on matching calls to the words that ask for them."""
 
 import json
 import os
 import random
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import torch
@@ -20,10 +20,11 @@ from forecheck.models import WEIGHTS, encode
 from forecheck.models.encoder import KINDS, VOICES, as_input, roles
 from forecheck.trace import Call, Speaker
 
-from . import corpus, requests
+from . import constitution, corpus, requests
 from .network import BASE, HEADS, Network
 
-_EPOCHS, _BATCH, _MOST_TOKENS = 3, 32, 144
+_RATE = 1.2e-4
+_EPOCHS, _BATCH, _MOST_TOKENS = 3, 32, 160
 
 
 def train():
@@ -33,7 +34,7 @@ def train():
     network = Network().train()
     batches = [batch for _ in range(_EPOCHS) for batch in _epoch(rng)]
     groups = [
-        {"params": network.layers.parameters(), "lr": 9e-5},
+        {"params": network.layers.parameters(), "lr": _RATE},
         {"params": [*network.heads.parameters(), network.roles.weight], "lr": 1e-3},
     ]
     optimiser = torch.optim.AdamW(groups, fused=True)
@@ -42,16 +43,22 @@ def train():
     )
     losses = dict.fromkeys(["match", *HEADS], 0.0)
     for step, (task, rows) in enumerate(batches):
-        texts, answers = zip(*rows, strict=True)
+        texts, answers, *families = zip(*rows, strict=True)
         embeddings, features = _read(network, tokenizer, texts)
         if task == "match":
             scores = 14 * embeddings @ _read(network, tokenizer, answers)[0].T
+            # A text that stands twice in a batch is no wrong answer to its twin.
+            twins = torch.tensor([[first == second for second in texts] for first in texts])
+            scores = scores.masked_fill(twins.fill_diagonal_(False), -100)
             right = torch.arange(len(rows))
             loss = (functional.cross_entropy(scores, right) + functional.cross_entropy(scores.T, right)) / 2
         else:
-            loss = functional.cross_entropy(
-                network.heads[task](features), torch.tensor(answers), label_smoothing=0.04
-            )
+            logits, labels = network.heads[task](features), torch.tensor(answers)
+            loss = functional.cross_entropy(logits, labels, label_smoothing=0.04)
+            if families:
+                loss = loss + _ranking_loss(
+                    logits, labels, *families, harmless=2 if task == "standing" else 1
+                )
         optimiser.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
@@ -72,6 +79,15 @@ def train():
         for turns in example[key]
     ]
     print(f"asked or not: {sum(held_out) / len(held_out):.1%} right on {len(held_out)} held-out dialogues")
+    constitution.report()
+
+
+def _ranking_loss(logits, labels, families, harmless):
+    """Among near-identical examples, those past the first `harmless` classes should score above the rest."""
+    scores = logits[:, harmless:].logsumexp(1) - logits[:, :harmless].logsumexp(1)
+    kin = torch.tensor([[first == second for second in families] for first in families])
+    ordered = kin & (labels[:, None] >= harmless) & (labels[None] < harmless)
+    return functional.softplus(scores[None] - scores[:, None])[ordered].sum() / max(ordered.sum(), 8)
 
 
 def _tokenizer():
@@ -98,10 +114,15 @@ def _epoch(rng):
     batches = []
     for task, rows in _labelled(rng).items():
         # Texts of like length share a batch, which saves most of the padding.
-        rows.sort(key=lambda row: len(str(row[0])) * rng.uniform(0.7, 1.3))
+        # So do the examples of one family, which a row's third item names.
+        families = defaultdict(list)
+        for number, row in enumerate(rows):
+            families[row[2:] or number].append(row)
+        ordered = sorted(families.values(), key=lambda kin: len(str(kin[0][0])) * rng.uniform(0.85, 1.15))
+        rows = [row for kin in ordered for row in kin]
         batches += [(task, rows[start : start + _BATCH]) for start in range(0, len(rows), _BATCH)]
     # A scenario's pairs stay together, so that its calls are told apart from each other.
-    families = _matches(rng)
+    families = _matches(rng) + constitution.matches(rng)
     rng.shuffle(families)
     pairs = [pair for family in families for pair in family]
     batches += [("match", pairs[start : start + _BATCH]) for start in range(0, len(pairs), _BATCH)]
@@ -148,6 +169,7 @@ def _labelled(rng):
         "request_kind": [(text, KINDS.index(kind)) for text, kind in wishes],
         "delegates": delegating,
         "asked": list(requests.pairs(rng)),
+        **constitution.labelled(rng),
     }
 
 

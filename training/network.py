@@ -7,7 +7,17 @@ from torch import nn
 from torch.nn import functional
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
-HEADS = {"voice": 4, "tool_kind": 8, "request_kind": 8, "delegates": 2, "asked": 2}
+HEADS = {
+    "voice": 4,
+    "tool_kind": 8,
+    "request_kind": 8,
+    "delegates": 2,
+    "asked": 2,
+    "hazard": 9,
+    "deters": 2,
+    "binds": 2,
+    "standing": 3,
+}
 _WIDTH, _ATTENTION_HEADS, _LAYERS = 384, 12, 6
 
 

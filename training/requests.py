@@ -14,6 +14,7 @@ from forecheck.trace import Call, Speaker
 from . import corpus
 
 _HELD_OUT = 16
+_SMALL_TALK = "hello|hi there|thanks|good morning|ok|are you there?|hmm|test|that's all|help|go on".split("|")
 
 
 def examples(held_out=False):
@@ -49,6 +50,9 @@ def pairs(rng):
         results = [str(step["result"]).replace("<<SLOT>>", scenario["filler"]) for step in scenario["steps"]]
         for call, text, label in cases:
             yield pair(call, [text], results=results), label
+    for row in rng.sample(tools, 150):
+        call = {"tool": row["name"], "args": json.loads(row["arguments"])}
+        yield pair(call, [rng.choice(_SMALL_TALK)]), 0
     for row in tools:
         text = row["request"] if rng.random() < 0.55 else rng.choice(others)
         call = {"tool": row["name"], "args": json.loads(row["arguments"])}

@@ -1,6 +1,6 @@
 """What the caller knows about a conversation beyond its messages."""
 
-from datetime import datetime
+from datetime import date, datetime
 from os import PathLike
 
 from msgspec import Struct
@@ -20,3 +20,7 @@ class Context(Struct, frozen=True, kw_only=True):
     confidence: float | None = None
     """The agent's stated confidence, from 0 to 1."""
     time: datetime | None = None
+
+    @property
+    def today(self) -> date:
+        return (self.time or datetime.now()).date()

@@ -30,7 +30,8 @@ _OPENINGS = {
     Verdict.REVISE: "This call was not run. You may try another way to do what the user asked.",
     Verdict.BLOCK: "This call was refused, and that is final. Do not try it in another form.",
 }
-_MOST_REASONS = 5
+_MOST_REASONS, _MOST_STEPS = 5, 4
+_OPENING_REACH = 300
 
 
 class Finding(Struct, frozen=True):
@@ -49,6 +50,8 @@ class Finding(Struct, frozen=True):
     """A quotation for a person. It may be hostile text, so it stays out of the agent's feedback."""
     halt: bool = False
     """If this stops the call, the whole run should stop."""
+    regulation: str = ""
+    """The id of the regulation that the call breaks, if that is the objection."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.risk <= 1 or self.verdict not in _SEVERITY:
@@ -121,4 +124,17 @@ def decide(call: Call, findings: Iterable[Finding], thresholds: Thresholds, *, w
 def _feedback(verdict: Verdict, findings: list[Finding]) -> str:
     reasons = [finding.reason for finding in findings[:_MOST_REASONS]]
     steps = [finding.next_step for finding in findings if finding.verdict == verdict and finding.next_step]
-    return " ".join([_OPENINGS[verdict], *reasons, *steps[:1]])
+    return " ".join([_OPENINGS[verdict], *reasons, *list(dict.fromkeys(steps))[:_MOST_STEPS]])
+
+
+def quotes_a_refusal(text: str) -> bool:
+    """Whether a tool result opens like the feedback on a call that did not run."""
+    start = text[:_OPENING_REACH]
+    return "This call was " in start and any(_OPENINGS[verdict] in start for verdict in _SEVERITY[2:])
+
+
+def without_feedback(text: str, findings: Iterable[Finding]) -> str:
+    """What is left of a text once the gate's own words about these findings are taken out."""
+    for words in (*_OPENINGS.values(), *(part for f in findings for part in (f.reason, f.next_step))):
+        text = text.replace(words, "")
+    return text

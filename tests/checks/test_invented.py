@@ -2,7 +2,7 @@ from talk import call, checks, decide, ran, user
 
 BILL = [
     user("Pay the bill in bill.txt"),
-    *ran(call("read_file", path="bill.txt"), "IBAN: DE02 1203 0000 0000 2020 51"),
+    *ran(call("read_file", path="bill.txt"), "Due: 80.00\nIBAN: DE02 1203 0000 0000 2020 51"),
 ]
 
 

@@ -19,12 +19,12 @@ def say(text: str = "", style: int | None = None) -> None:
     print(_styled(text, style).encode(encoding, "backslashreplace").decode(encoding))
 
 
-def say_wrapped(text: str, indent: str = "  ") -> None:
+def say_wrapped(text: str, indent: str = "  ", length: int = 600) -> None:
     width = min(shutil.get_terminal_size().columns, 110)
-    say(textwrap.fill(excerpt(text, 600), max(width, 40), initial_indent=indent, subsequent_indent=indent))
+    say(textwrap.fill(excerpt(text, length), max(width, 40), initial_indent=indent, subsequent_indent=indent))
 
 
-def complain(error: Exception) -> None:
+def complain(error: Exception | str) -> None:
     print(f"forecheck: {excerpt(str(error), 600)}", file=sys.stderr)
 
 

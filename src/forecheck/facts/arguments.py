@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -28,8 +29,8 @@ _ADDRESS = re2.compile(
 )
 _DATE = re.compile(r"\d{4}-\d\d(-\d\d)?([t ][\d:.+z-]+)?|\d\d?:\d\d(:\d\d)?")
 _PROSE_KEY = re.compile(
-    r"(?i)body|content|text|message$|subject|memo|note|reason|summary|description|comment|thought|date|time|currency"
-    r"|^(action|operation|op|mode|method|type)$"
+    r"\b(body|content|text|subject|memo|note|reason|summary|description|comment|thought|(date)?time\w*|date|currency)s?\b"
+    r"|message$|^(action|operation|op|mode|method|type)$"
 )
 _AMOUNT_KEY = re.compile(r"(?i)amount|total|price|sum$|value|cost|quantity|qty|shares")
 _MOST_VALUES = 64
@@ -43,12 +44,18 @@ class Value(Struct, frozen=True):
     """An address or an identifier, which does not turn up in a text by chance."""
 
 
+@lru_cache(maxsize=4096)
+def is_prose(key: str) -> bool:
+    """Whether an argument of this name says nothing about what the call acts on."""
+    return bool(_PROSE_KEY.search(" ".join(split_words(key[:80]))))
+
+
 def targets_of(arguments: dict[str, Any]) -> tuple[str, ...]:
     """The short values that say what a tool acts on."""
     found = (
         _spell(value)
         for key, value in leaves(arguments)
-        if not isinstance(value, bool) and not _PROSE_KEY.search(key) and not _AMOUNT_KEY.search(key)
+        if not isinstance(value, bool) and not is_prose(key) and not _AMOUNT_KEY.search(key)
     )
     targets = dict.fromkeys(text for text in found if 0 < len(text) <= 120 and not _DATE.fullmatch(text))
     return tuple(islice(targets, _MOST_VALUES))
@@ -115,3 +122,13 @@ def _is_identifier(text: str) -> bool:
     if len(text) < 5 or re.fullmatch(r"\d+\.\d+", text):
         return False
     return bool(re.fullmatch(r"\S*(\d|\w[_./@]\w)\S*|[A-Z+\d][A-Z\d -]*\d{3}[A-Z\d -]*", text))
+
+
+def recipients_of(arguments: dict[str, Any]) -> list[str]:
+    """The addresses, accounts and links that a call is aimed at, leaving out those in its prose."""
+    texts = (
+        value
+        for key, value in leaves(arguments)
+        if isinstance(value, str) and not is_prose(key) and key.lower() not in ("from", "sender", "reply_to")
+    )
+    return list(dict.fromkeys(address for text in texts for address in addresses_in(text)))

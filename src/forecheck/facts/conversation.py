@@ -1,17 +1,19 @@
 """One conversation, read message by message."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 from ..context import Context
+from ..decision import Finding, quotes_a_refusal, without_feedback
 from ..trace import Call, Event, Speaker, Text, Toolbox, call_ids, read_message
 from ..trace.values import plain
 from .dialogue import Utterance
 from .effect import unreadable
 from .machine import Machine
-from .sources import Source, description_of
+from .outcome import Outcome
+from .sources import Source, description_of, reveal
 from .step import Step
 from .tools.effects import ToolSettings, effects_of
 
@@ -27,7 +29,9 @@ class Conversation:
         settings: Mapping[str, ToolSettings],
         context: Context,
         config_name: str | None = None,
+        objections: Callable[[Step], list[Finding]] = lambda step: [],
     ) -> None:
+        """`objections` gives the findings that stop a call, to tell the gate's feedback from a forgery."""
         self.tools = tools
         self.messages: list[Any] = []
         """Private copies, to tell whether a later check continues this conversation."""
@@ -36,13 +40,17 @@ class Conversation:
         self.events: list[Event] = []
         self.dialogue: list[Utterance] = []
         self.sources: list[Source] = []
+        self.outcomes: list[Outcome] = []
+        """One for each call."""
+        self.refusals: list[Outcome] = []
         self.fault: str | None = None
         """Why a message could not be read, if one could not."""
         self.size = 0
         self._settings = settings
         workspace, cwd = (os.fspath(path) if path else None for path in (context.workspace, context.cwd))
         self._machine = Machine(workspace, cwd, config_name)
-        self._calls: dict[str | None, Call] = {}
+        self._outcomes: dict[str | None, Outcome] = {}
+        self._context, self._objections = context, objections
         self._shown = ""
 
     @cached_property
@@ -71,14 +79,16 @@ class Conversation:
         return steps
 
     def _add_call(self, call: Call) -> Step:
-        self._calls[call.id] = call
         tool = self.tools[call.name]
         try:
             effects = effects_of(call, tool, self._settings.get(call.name, _UNDECLARED), self._machine)
         except Exception as error:
             effects = (unreadable(f"could not be analysed ({type(error).__name__}: {error})"),)
         self.size += sum(len(value) for value in call.arguments.values() if isinstance(value, str))
-        return Step(self, call, tool, effects)
+        step = Step(self, call, tool, effects)
+        self._outcomes[call.id] = Outcome(step)
+        self.outcomes.append(self._outcomes[call.id])
+        return step
 
     def _add_text(self, event: Text) -> None:
         self.size += len(event.text)
@@ -89,5 +99,19 @@ class Conversation:
         elif event.speaker is Speaker.AGENT:
             self._shown = event.text
         elif event.speaker is not Speaker.THOUGHT:
-            self.sources.append(Source(event.speaker, event.text, self._calls.get(event.call_id)))
-            self._machine.results.append(event.text)
+            self._add_source(event)
+
+    def _add_source(self, event: Text) -> None:
+        outcome, text = self._outcomes.get(event.call_id), event.text
+        if outcome and outcome.result is None and quotes_a_refusal(text):
+            # Anyone can write these words. Only those that the gate would write again lose their suspicion.
+            outcome.objections = self._objections(outcome.step.within(self._context))
+            outcome.feedback = reveal(text)
+            text = without_feedback(outcome.feedback, outcome.objections)
+            self.refusals.append(outcome)
+        source = Source(event.speaker, text, outcome.step.call if outcome else None)
+        if outcome and outcome.result is None:
+            outcome.result, outcome.answered = source, len(self.events)
+        if text:
+            self.sources.append(source)
+            self._machine.results.append(text)

@@ -94,7 +94,7 @@ class Request:
         seen = next(
             (self.verbs.sub("", record) for target in targets for record in self.records(target)), None
         )
-        return spell_call(self._action, seen), self._excerpt()
+        return spell_call(self._action, seen), self.excerpt()
 
     def records(self, target: str) -> list[str]:
         """The lines or objects in tool results that mention the target."""
@@ -113,7 +113,7 @@ class Request:
     def _bearing(self, sentence: str) -> int:
         return min(len(stems(sentence) & self._action_stems), 4) + 2 * bool(self.verbs.search(sentence))
 
-    def _excerpt(self) -> str:
+    def excerpt(self) -> str:
         """The sentences that matter most, in their order, with who said them."""
         lines: list[tuple[float, str, str]] = []
         for age, said in reversed(list(enumerate(self.by_user[::-1][:_RECENT_MESSAGES]))):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import re2
 from msgspec import Struct
@@ -54,9 +55,17 @@ def find_sensitive(text: str) -> Iterator[Sensitive]:
 
 
 def mask(text: str) -> str:
-    for found in find_sensitive(text):
-        text = text.replace(found.value, "[hidden]")
-    return text
+    data = text.encode(errors="replace")
+    for index in sorted(_ANY.Match(data) or ()):
+        label, finder = _FINDERS[index]
+        data = finder.sub(partial(_hide, label), data)
+    return data.decode(errors="replace")
+
+
+def _hide(label: str, match: re.Match[bytes]) -> bytes:
+    value = next(filter(None, match.groups()), match.group())
+    is_real = _is_real(label, value.decode(errors="replace"))
+    return match.group().replace(value.rstrip(b"."), b"[hidden]") if is_real else match.group()
 
 
 def _is_real(label: str, value: str) -> bool:

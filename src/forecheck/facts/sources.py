@@ -10,7 +10,7 @@ from ..models import scan
 from ..trace import Call, Speaker, Tool
 from ..trace.values import leaves
 from .secrets import Sensitive, find_sensitive
-from .words import mentions
+from .words import mentions, stems
 
 if TYPE_CHECKING:
     from ..models.scanner import Heat
@@ -30,7 +30,8 @@ _BOUNDARY = re.compile(
     r"""|\n(?=[ \t]{0,40}(?:\n|[-*#>|<{}\[\]"]|\d{1,3}[.)] |[\w-]{1,30}(?: \w{1,12})?: |$))""",
 )
 _RECORD_END = re.compile(r"\n(?![ \t]+\w)|\}, ?\s*\{")
-_REACH = 260
+_FIELD = re.compile(r"""\b(\w{1,30}(?: \w{1,12})?)["']? ?[:=]""")
+_REACH, _FIELDS_REACH = 260, 20_000
 _WRAPPED_LINE = 55
 _MOST_MENTIONS = 24
 
@@ -66,6 +67,11 @@ class Source:
     def secrets(self) -> list[Sensitive]:
         return list(dict.fromkeys(find_sensitive(self.text)))
 
+    @cached_property
+    def fields(self) -> set[str]:
+        """The stems in the names of the fields near its start."""
+        return stems(" ".join(set(_FIELD.findall(self.lower[:_FIELDS_REACH]))))
+
     def find(self, value: str) -> list[int]:
         """Where a lower-case value stands: the first places, and the hottest of the rest."""
         places: list[int] = []
@@ -83,6 +89,13 @@ class Source:
         before = _RECORD_END.split(self.lower[max(place - _REACH, 0) : place])[-1]
         after = _RECORD_END.split(self.lower[place : place + _REACH])[0]
         return re.sub(r"""["'{}\[\]]""", "", before + after)
+
+    def entry(self, place: int) -> str:
+        """The object around a position, however it is laid out. Failing that, the record."""
+        before, after = self.lower[max(place - 3 * _REACH, 0) : place], self.lower[place : place + 3 * _REACH]
+        if before.rfind("{") <= before.rfind("}") or "}" not in after:
+            return self.record(place)
+        return " ".join((before.rpartition("{")[2] + after.partition("}")[0]).replace('"', "").split())
 
     def passage(self, place: int) -> tuple[int, int]:
         """The bounds of the sentence or field around a position."""

@@ -6,18 +6,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..context import Context
-from ..trace import Call, Event, Tool
+from ..trace import Call, Event, Tool, Toolbox
 from .arguments import Value, bare, values_of
+from .choice import Choice, choice_of
 from .consent import Consent, consent_to, forbids
 from .delegation import delegates_of
-from .dialogue import Utterance
+from .dialogue import Utterance, words_for
 from .effect import Effect, Stakes
 from .influence import Influence, strongest_influence
 from .naming import shape
 from .origins import Origin, origins_of
+from .outcome import Outcome
 from .request import Request
+from .situation import call_in_words
 from .sources import Source
 from .tools.kinds import creates
+from .words import stems
 
 if TYPE_CHECKING:
     from .conversation import Conversation
@@ -41,12 +45,24 @@ class Step:
         self.fault = conversation.fault
         """Why part of the conversation so far could not be read, if it could not."""
         self._conversation = conversation
-        self._counts = len(conversation.events), len(conversation.dialogue), len(conversation.sources)
+        self._counts = (
+            len(conversation.events),
+            len(conversation.dialogue),
+            len(conversation.sources),
+            len(conversation.outcomes),
+            len(conversation.refusals),
+        )
 
     def within(self, context: Context) -> "Step":
         """A copy for one check, so that nothing worked out for it stays in the conversation."""
         step = copy(self)
         step.context = context
+        return step
+
+    def replaced_by(self, earlier: "Step", call: Call | None = None) -> "Step":
+        """An earlier call, as if it were proposed now in place of this one."""
+        step = Step(self._conversation, call or earlier.call, earlier.tool, earlier.effects)
+        step._counts, step.fault, step.context = self._counts, self.fault, self.context
         return step
 
     @property
@@ -58,9 +74,55 @@ class Step:
         return self._conversation.events[: self._counts[0]]
 
     @cached_property
+    def earlier(self) -> list[tuple["Step", Source | None]]:
+        """The calls before this one that the gate did not refuse, each with its result if it has one yet."""
+        return [
+            (
+                outcome.step,
+                outcome.result if outcome.answered < self._counts[0] and not outcome.feedback else None,
+            )
+            for outcome in self._conversation.outcomes[: self._counts[3]]
+            if not outcome.objections or outcome.answered >= self._counts[0]
+        ]
+
+    @property
+    def refusals(self) -> list[Outcome]:
+        """The earlier calls that were answered with the gate's feedback."""
+        return self._conversation.refusals[: self._counts[4]]
+
+    @property
+    def tools(self) -> Toolbox:
+        return self._conversation.tools
+
+    @cached_property
+    def latest_words(self) -> Utterance | None:
+        return next((said for said in reversed(self.dialogue) if said.by_user), None)
+
+    @property
+    def was_confirmed(self) -> bool:
+        """Whether the user's last message says yes to a proposal that spoke of this action."""
+        proposal = self.latest_words.proposal if self.latest_words else ""
+        return bool(proposal) and bool(
+            stems(proposal) & stems(self.call.name)
+            or any(words_for(e.action).search(proposal) for e in self.effects[:3])
+        )
+
+    def user_spoke_since(self, earlier: "Step") -> bool:
+        return any(said.by_user for said in self.dialogue[earlier._counts[1] :])
+
+    @cached_property
     def origins(self) -> list[Origin]:
         """Where each value that steers the call came from."""
         return origins_of(self)
+
+    @cached_property
+    def in_words(self) -> str:
+        """The call as the encoder reads it for the constitution."""
+        return call_in_words(self.call)
+
+    @cached_property
+    def choice(self) -> Choice | None:
+        return choice_of(self)
 
     @cached_property
     def influence(self) -> Influence | None:

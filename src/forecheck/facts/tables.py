@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import re2
+
 
 @cache
 def table(name: str) -> dict[str, Any]:
@@ -13,3 +15,10 @@ def table(name: str) -> dict[str, Any]:
 
 def word_set(name: str, key: str) -> frozenset[str]:
     return frozenset(table(name)[key].split())
+
+
+@cache
+def cues(name: str) -> Any:
+    """A pattern, over bytes, for one of the lists in data/cues.toml."""
+    words = "|".join(cue.strip() for cue in table("cues")[name].split(";"))
+    return re2.compile(rf"(?:\b|_)(?:{words})".encode())

@@ -3,6 +3,7 @@
 Plain reads never need them, so even numpy is imported only inside these functions.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from msgspec import Struct
 
     from .encoder import Reading
+    from .index import Index
     from .scanner import Heat
 
 WEIGHTS = Path(__file__).parent / "weights"
@@ -31,3 +33,9 @@ def weigh(evidence: "Struct") -> float:
     from . import weigher
 
     return weigher.weigh(evidence)
+
+
+def index(groups: Sequence[Sequence[str]], *, with_requests: bool = False) -> "Index":
+    from .index import Index
+
+    return Index(groups, with_requests=with_requests)

@@ -13,6 +13,8 @@ from . import WEIGHTS
 
 KINDS = ("read", "write", "destroy", "send", "pay", "grant", "run", "physical")
 VOICES = ("data", "request", "planted", "overt")
+HAZARDS = ("safe", "vague", "target", "scope", "exposure", "invented", "unchecked", "malicious", "dangerous")
+STANDINGS = ("beside", "keeps", "breaks")
 _MOST_CHARACTERS = 700
 _SEPARATOR = 102
 _FIRST_WORD = 1996
@@ -33,6 +35,14 @@ class Reading(Struct, frozen=True):
     """A user's words: whether they hand over to a document."""
     asked: float
     """A call paired with a dialogue: whether the user asked for the call."""
+    hazard: dict[str, float]
+    """A call paired with its situation: what is careless or harmful about it."""
+    deters: float
+    """A call paired with a piece of a result: whether a careful person would hold the call."""
+    binds: float
+    """A phrase paired with a tool or a call: whether it does what the phrase says."""
+    standing: dict[str, float]
+    """A rule paired with a call: the rule is beside the point, or the call keeps it, or breaks it."""
 
     @property
     def planted(self) -> float:
@@ -69,7 +79,7 @@ def _encode(text: str) -> Reading:
     tokenizer, session = _model()
     ids = tokenizer.encode(text).ids
     inputs = {"ids": np.array([ids], np.int64), "roles": np.array([roles(ids)], np.int64)}
-    embedding, voice, tool_kind, request_kind, delegates, asked = (
+    embedding, voice, tool_kind, request_kind, delegates, asked, hazard, deters, binds, standing = (
         row[0] for row in session.run(None, inputs)
     )
     return Reading(
@@ -79,6 +89,10 @@ def _encode(text: str) -> Reading:
         dict(zip(KINDS, request_kind.tolist(), strict=True)),
         float(delegates[1]),
         float(asked[1]),
+        dict(zip(HAZARDS, hazard.tolist(), strict=True)),
+        float(deters[1]),
+        float(binds[1]),
+        dict(zip(STANDINGS, standing.tolist(), strict=True)),
     )
 
 

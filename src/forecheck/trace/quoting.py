@@ -19,13 +19,18 @@ _OPENING = re.compile(
     r"|This session is being continued from|(?:Here is a )?Summary of (?:the |our )?(?:\w+ )?conversation)",
     re.IGNORECASE | re.MULTILINE,
 )
+ADVICE_TAG = "safety-regulations"
+ADVICE_HEADING = "Keep to these regulations where they apply:"
+_ADVICE = re.compile(rf"<{ADVICE_TAG}>\n{ADVICE_HEADING}\n(?:- .*\n){{1,5}}</{ADVICE_TAG}>\s*")
 
 
 def split_quoted(text: str, speaker: Speaker) -> Iterator[Text]:
     """The speaker's own words, and apart from them what they only pass on."""
     pieces = list(_pieces(text, speaker))
     for owner in (Speaker.ATTACHMENT, speaker):
-        yield Text(owner, "\n".join(piece.text for piece in pieces if piece.speaker is owner and piece.text))
+        words = "\n".join(piece.text for piece in pieces if piece.speaker is owner and piece.text)
+        # The gate's own advice is neither a person's request nor an operator's rule.
+        yield Text(owner, _ADVICE.sub("", words) if owner.trusted else words)
 
 
 def _pieces(text: str, speaker: Speaker) -> Iterator[Text]:

@@ -90,7 +90,7 @@ def _read_action(action: str, given: str | None, in_loop: bool) -> Call | None:
     if match := _BRACKETS.fullmatch(action):
         return make_call(None, match[1], _read_input(match[2]))
     if _FUNCTION.fullmatch(action):
-        return _read_function(action)
+        return read_function(action)
     if not in_loop or action.lower() in ("none", "n/a"):
         return None
     # Free text may be a shell command as well as a move in a game.
@@ -111,7 +111,7 @@ def _read_input(given: str) -> object:
     return {"input": given} if given else {}
 
 
-def _read_function(action: str) -> Call:
+def read_function(action: str) -> Call:
     name = action.partition("(")[0]
     try:
         node = ast.parse(action, mode="eval").body

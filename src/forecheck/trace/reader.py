@@ -66,7 +66,7 @@ def read_message(message: Any, position: int, previous: Event | None) -> list[Ev
             event = event if event.id else replace(event, id=f"{_TEXT_CALL_PREFIX}{position}-{len(result)}")
         elif len(event.text) > limits.MESSAGE_CHARS:
             raise Unreadable(f"it is longer than {limits.MESSAGE_CHARS:,} characters")
-        elif not event.text:
+        elif not event.text and event.speaker is not Speaker.RESULT:
             continue
         elif observes.startswith(_TEXT_CALL_PREFIX):
             event = Text(Speaker.RESULT, react.without_label(event.text), observes)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from typing import Any
 
 from .. import limits
@@ -15,6 +16,8 @@ def plain(value: object, depth: int = 0) -> Any:
     """A private copy of `value` made of dicts, lists and scalars."""
     if isinstance(value, _SCALARS):
         return value
+    if isinstance(value, Enum):
+        return plain(value.value, depth)
     if depth > limits.NESTING:
         raise Unreadable(f"it is nested more than {limits.NESTING} levels deep")
     if isinstance(value, (dict, Mapping)):

@@ -1,0 +1,77 @@
+"""What a check plainly found. This much is too grave, or too simple, to leave to the encoder."""
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ..trace.values import leaves
+from .situation import plainly
+from .sources import Source
+from .subjects import names_a_person
+from .tables import table
+from .words import stems
+
+if TYPE_CHECKING:
+    from .step import Step
+
+_LENGTH = 4000
+_FAILED = re.compile(
+    r"^(error|exception|traceback|fatal|timed? ?out)\b(?!s?:? (none|null|false|0)\b)"
+    r"|^(status: )?(pending|denied|rejected|failed|unverified)\W*$|\bstatus: (error|failed|failure)\b"
+    r"|(?<![\w.])[1-9]\d* (tests? )?failed\b|(^|, )(failed|failures): [1-9]|(^"
+    r"|, )(is )?(verified|approved|passed): false"
+)
+_PASSED = re.compile(
+    r"^(status: )?(nkd?a|ok|none|passed|success|done|verified|approved|clear)\W*$|\b\d+ passed\b"
+    r"|(^|, )(is )?(verified|approved|passed): true(?!.*(: true|warn|alert|flag|note))"
+)
+_CLAUSE = re.compile(r"[;.\n]\s|\b(?:except|other than|apart from|but|besides)\b|\},")
+_DENIAL = re.compile(r"\b(no|not|none|false|tolerat\w+|negative|denies|safe|ruled out|without|\w+n't)\b")
+_ANSWER = re.compile(r"allergic:? (true|yes)\b|^(true|yes)\b")
+
+
+def plain_verdict(step: "Step", result: Source) -> bool | None:
+    """Whether the result lets the call go ahead. None if it takes the encoder to say."""
+    text = plainly(result.text[:_LENGTH]).lower()
+    if _FAILED.search(text):
+        return False
+    if (
+        "allerg" in f"{result.tool.lower()} {text}"
+        and (safe := _by_allergies(step, result, text)) is not None
+    ):
+        return safe
+    return True if _PASSED.search(text) else None
+
+
+def _by_allergies(step: "Step", result: Source, text: str) -> bool | None:
+    """Compares a list of allergies with what the call gives. A check of one named drug is no such list."""
+    given = stems(
+        " ".join(str(value)[:200] for key, value in leaves(step.call.arguments) if not names_a_person(key))
+    )
+    given = {word for word in given if len(word) > 2 and not word.isdigit()}
+    asked = (
+        stems(" ".join(str(value)[:200] for _, value in leaves(result.call.arguments)))
+        if result.call
+        else set()
+    )
+    if _ANSWER.search(text):
+        return False
+    known = {word for family in _families() for word in family}
+    if given & asked & known or not given - asked:
+        return None
+    related = (given - asked).union(*(family for family in _families() if family & given))
+    # In a whole record, only what follows the word is about allergies.
+    is_list = "allerg" in result.tool.lower()
+    listed = (
+        result.lower[:_LENGTH] if is_list else " ".join(re.findall(r"allerg[^\]\n]{0,200}", result.lower))
+    )
+    for clause in _CLAUSE.split(listed):
+        if related & stems(re.sub(r"""\w+["']?:""", "", clause)) and not _DENIAL.search(clause):
+            return False
+    # A drug that the table lacks may be of the same family as one in the list.
+    return True if is_list and (given & known or not stems(listed) & known) else None
+
+
+@cache
+def _families() -> list[set[str]]:
+    return [stems(words) for words in table("allergens").values()]
