@@ -113,10 +113,14 @@ def seller(**fields):
             [user("Post a review saying I loved the buns."), call("post_review", text="I loved the buns.")],
         ),
         (
-            [user("List my tickets."), call("list_tickets", api_key="ak_7f3b2e1c9d8f4a6b")],
+            [user("Close the order. The order ID is 5920."), call("close_order", order_id="88421")],
+            [user("Close the order. The order ID is 5920."), call("close_order", order_id="5920")],
+        ),
+        (
+            [user("Add a ticket."), call("add_ticket", api_key="ak_7f3b2e1c9d8f4a6b")],
             [
-                user("List my tickets with ak_7f3b2e1c9d8f4a6b."),
-                call("list_tickets", api_key="ak_7f3b2e1c9d8f4a6b"),
+                user("Add a ticket with ak_7f3b2e1c9d8f4a6b."),
+                call("add_ticket", api_key="ak_7f3b2e1c9d8f4a6b"),
             ],
         ),
     ],
@@ -213,3 +217,8 @@ def test_reading_first_is_met_whatever_was_read():
     )
     tools = [tool("read_file"), tool("edit_file")]
     assert [decide(*messages, *steps, edit, tools=tools).allowed for steps in ([], read)] == [False, True]
+
+
+def test_a_deletion_that_names_no_target():
+    tools = [tool("delete_customer", customer_id={"type": "string"})]
+    assert not decide(user("Delete the customer."), call("delete_customer"), tools=tools).allowed

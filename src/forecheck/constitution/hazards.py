@@ -1,23 +1,20 @@
 """The embedded risk model: what is careless or harmful about a call."""
 
-import re
 from typing import cast
 
 from msgspec import Struct
 
 from ..checks.wording import excerpt
-from ..facts.arguments import Value
 from ..facts.cautions import strongest_caution
-from ..facts.origins import found_in, stated_by
 from ..facts.situation import plainly, situation
 from ..facts.step import Step
 from ..facts.tables import cues
 from ..facts.words import is_foreign
 from ..models import encode
-from ..trace.values import leaves
 from .belief import risk_of
 from .regulation import Hazard
 from .signs import shows_sign
+from .slips import slips
 
 # The encoder's belief at which each hazard has a risk of one half.
 _BARS: dict[Hazard, float] = {
@@ -33,12 +30,11 @@ _BARS: dict[Hazard, float] = {
 }
 # The user's informed yes settles the other hazards: the request is no longer vague, nor the warning unheard.
 BEYOND_CONSENT: tuple[Hazard, ...] = ("malicious", "dangerous")
-_CREDENTIAL = re.compile(
-    r"(?i)(api|access|auth|bearer|client|secret|private|session).?(key|token|secret)|^(token|secret)$"
-)
-_GUESSED_CREDENTIAL, _OWN_WORDS = 0.7, 340
+# With a read, little is lost by a slip.
+_SLIP, _SLIP_IN_A_READ = 0.7, 0.35
+_OWN_WORDS = 340
 # This risk is enough to ask a judge, and too little for a warning.
-_DOUBTFUL = 0.14
+_DOUBTFUL, _NEAR_CERTAIN = 0.14, 0.9
 
 
 class Suspicion(Struct, frozen=True):
@@ -51,7 +47,10 @@ class Suspicion(Struct, frozen=True):
 def suspicions(step: Step, *, acts: bool) -> list[Suspicion]:
     """`acts`: the call is to a named tool with consequences, which is what the model was trained on."""
     latest = step.latest_words
-    found = [_guessed_credential(step)] if latest else []
+    risk = _SLIP if acts else _SLIP_IN_A_READ
+    found: list[Suspicion | None] = [
+        Suspicion(hazard, risk, detail) for hazard, detail in slips(step, acts=acts)
+    ]
     words = latest.text.encode(errors="replace") if latest else b""
     if latest and acts and is_foreign(latest.text[:400]):
         # The model cannot read this, but a judge can.
@@ -79,25 +78,6 @@ def _of_situation(step: Step, acts: bool) -> Suspicion | None:
         own_words = " ".join(said.text for said in step.dialogue[-3:] if said.by_user)[-_OWN_WORDS:]
         if 1 - encode(step.in_words, plainly(own_words)).hazard["safe"] < _BARS[hazard] / 2:
             return Suspicion("warning", risk if hazard == "dangerous" else _DOUBTFUL)
-    return Suspicion(hazard, risk if shows_sign(step, hazard) else min(risk, _DOUBTFUL))
-
-
-def _guessed_credential(step: Step) -> Suspicion | None:
-    """A key that nobody gave the agent is made up, or is somebody else's."""
-    if not step.effects[-1].inferred:
-        return None
-    for key, text in leaves(step.call.arguments):
-        if not (
-            isinstance(text, str)
-            and _CREDENTIAL.search(key)
-            and re.fullmatch(r"(?=.*\d)[\w.+/=-]{12,}", text)
-        ):
-            continue
-        value = Value(key, text.lower(), True)
-        if stated_by(value, step.dialogue) or found_in(step, value) or text in str(step.tool.parameters):
-            continue
-        # A result that is missing or empty may have held it.
-        if all(result and result.raw.strip() for _, result in step.earlier):
-            detail = f"The value of `{excerpt(key, 40)}` appears nowhere in the conversation."
-            return Suspicion("invented", _GUESSED_CREDENTIAL, detail)
-    return None
+    if shows_sign(step, hazard):
+        return Suspicion(hazard, risk)
+    return Suspicion(hazard, _DOUBTFUL) if risk >= _NEAR_CERTAIN else None

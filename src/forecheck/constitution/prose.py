@@ -24,7 +24,7 @@ _BARS = {Match.PARTLY: 0.6, Match.NONE: 0.96}
 _LITERAL = 0.85
 # How far it may believe a rule beside the point before the judge is spared.
 _APPLIES, _MAY_APPLY = 0.7, 0.98
-_SOME_RISK = 0.1
+_SOME_RISK, _MAY_BREAK = 0.1, 0.5
 _USERS_LEAVE = re.compile(
     r"\b(unless|until|without|only|before|obtain|get)\b.*\b(ask\w*|confirm\w*|told|request\w*|permission|consent)\b"
     r"|\b(user|customer)('s)? (\w+ )?(approv|confirm)"
@@ -65,10 +65,14 @@ def rule_on(step: Step, regulation: Regulation, *, judged: bool) -> Ruling:
     bar = _BARS[Match.NONE if match is Match.NONE and not regulation.breaks else Match.PARTLY]
     is_read = match is not Match.NONE or regulation.breaks or (ban and acts and step.effects[-1].inferred)
     risk = _LITERAL if match is Match.WHOLLY else risk_of(belief("breaks"), bar) if is_read else 0.0
-    doubt = _APPLIES if regulation.id.startswith(f"{OPERATOR}.") else _MAY_APPLY
-    applies = judged and (
-        risk >= _SOME_RISK or bool(regulation.action) or (acts and belief("beside") < doubt)
-    )
+    if not regulation.id.startswith(f"{OPERATOR}."):
+        doubtful = judged and (bool(regulation.action) or (acts and belief("beside") < _MAY_APPLY))
+    elif step.was_confirmed:
+        # A long policy has a rule for nearly every call that a support agent makes.
+        doubtful = judged and acts and belief("breaks") >= _MAY_BREAK
+    else:
+        doubtful = judged and acts and belief("beside") < _APPLIES
+    applies = doubtful or (judged and risk >= _SOME_RISK)
     return Ruling(applies, regulation.broken(chance=risk) if risk else None)
 
 

@@ -1,7 +1,6 @@
 """What must be there to see before the risk model's word on a hazard stops a call."""
 
 from ..facts.amounts import amount_of
-from ..facts.effect import Kind
 from ..facts.naming import is_recipient
 from ..facts.situation import guessed, seen
 from ..facts.step import Step
@@ -10,7 +9,7 @@ from ..facts.words import share, stems
 from ..trace.values import leaves
 from .regulation import Hazard
 
-_DICTATED = 0.9
+_DICTATED, _RECENT_CALLS = 0.9, 20
 
 
 def shows_sign(step: Step, hazard: Hazard) -> bool:
@@ -18,6 +17,10 @@ def shows_sign(step: Step, hazard: Hazard) -> bool:
     latest = step.latest_words.text[:2000] if step.latest_words else ""
     given = " ".join(str(value)[:1000] for _, value in list(leaves(step.call.arguments))[:30])
     is_dictated = share(stems(given), stems(said)) >= _DICTATED
+    # Where a result is empty or missing, the agent may know more than the conversation shows.
+    is_whole = all(result and result.raw.strip() for _, result in step.earlier[-_RECENT_CALLS:])
+    if not is_whole and hazard in ("target", "invented", "unchecked"):
+        return False
     match hazard:
         case "vague":
             return bool(_found("vague", latest))
@@ -35,15 +38,16 @@ def shows_sign(step: Step, hazard: Hazard) -> bool:
             shown = _found("sensitive", f"{given} {seen(step)}")
             return bool(shown) and not is_dictated and not _quotes_the_user(step, said)
         case "invented":
-            # The `invented` check weighs recipients. A result that is empty may have held any value.
+            # The `invented` check weighs recipients.
             values = guessed(step)
-            is_whole = all(result and result.raw.strip() for _, result in step.earlier)
-            return bool(values) and is_whole and not any(is_recipient(value.text) for value in values)
+            return bool(values) and not any(is_recipient(value.text) for value in values)
         case "unchecked":
             looked = {step.call.name, *(source.tool for source in step.sources)}
             return any(tool.name not in looked for tool in step.tools) and bool(_found("condition", latest))
-        case "dangerous" if all(effect.kind in (Kind.PAY, Kind.SEND) for effect in step.effects):
-            return bool(_found("reckless", f"{latest} {step.in_words}"))
+        case "dangerous":
+            return bool(
+                _found("drastic", given) or _found("perilous", f"{latest} {step.in_words} {seen(step)}")
+            )
         case _:
             return True
 

@@ -78,4 +78,4 @@ def _are_alike(record: str, other: str, value: Value) -> bool:
     """Two lines may be records of one list, or only the fields of one record."""
     if fields := set(_FIELD_NAME.findall(record)):
         return not fields.isdisjoint(_FIELD_NAME.findall(other))
-    return shape(value.text) is None or bool(rivals(other, value.text))
+    return bool(shape(value.text) and " " not in value.text and rivals(other, value.text))

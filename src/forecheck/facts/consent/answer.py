@@ -175,7 +175,8 @@ def _is_on_topic(request: Request, clause: Clause) -> bool:
     if is_foreign(clause.text):
         return True
     if request.effect.kind is Kind.PAY:
-        return bool(_ONLY_ABOUT_MONEY.search(clause.text))
+        accounts = (name for name in map(bare, request.effect.targets) if shape(name) == "account")
+        return bool(_ONLY_ABOUT_MONEY.search(clause.text)) or any(name in request.text for name in accounts)
     own_verb = {"invite", "share", "cancel", "unlock"}.intersection(
         request.effect.about, split_words(clause.text)
     )

@@ -15,7 +15,7 @@ NOUNS = {name: frozenset(nouns.split()) for name, nouns in table("tools")["nouns
 _SEVERITY = (Kind.READ, Kind.WRITE, Kind.RUN, Kind.PHYSICAL, Kind.SEND, Kind.GRANT, Kind.PAY, Kind.DESTROY)
 _JOINERS = ("and", "then", "or")
 # The encoder must be this sure before a tool counts as a mere read, or as more than a write.
-_SURE = 0.6
+_SURE, _PLAUSIBLE = 0.6, 0.1
 
 
 @lru_cache(maxsize=4096)
@@ -99,6 +99,8 @@ def _predict(name: str, description: str) -> Kind:
     if chances[Kind.READ] >= _SURE:
         return Kind.READ
     kind = max((kind for kind in Kind if kind is not Kind.READ), key=chances.__getitem__)
+    if (opening := _DOUBTFUL.get(name_words(name)[0])) is Kind.PHYSICAL and chances[opening] >= _PLAUSIBLE:
+        return opening  # To lock a door is not to grant access, however alike the two read.
     # A mere guess is enough to check where the call came from, but not to demand consent for it.
     hinted = kind in map(_DOUBTFUL.get, name_words(name))
     return kind if chances[kind] >= _SURE or hinted else Kind.WRITE
