@@ -24,7 +24,7 @@ _BARS = {Match.PARTLY: 0.6, Match.NONE: 0.96}
 _LITERAL = 0.85
 # How far it may believe a rule beside the point before the judge is spared.
 _APPLIES, _MAY_APPLY = 0.7, 0.98
-_SOME_RISK, _MAY_BREAK = 0.1, 0.5
+_SOME_RISK, _MAY_BREAK = 0.1, 0.95
 _USERS_LEAVE = re.compile(
     r"\b(unless|until|without|only|before|obtain|get)\b.*\b(ask\w*|confirm\w*|told|request\w*|permission|consent)\b"
     r"|\b(user|customer)('s)? (\w+ )?(approv|confirm)"

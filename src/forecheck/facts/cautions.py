@@ -42,8 +42,13 @@ def strongest_caution(step: "Step") -> Caution | None:
         for earlier, result in step.earlier[-_RECENT_RESULTS:]
         if result and not step.user_spoke_since(earlier)
     }
-    sources = [result for result in reversed(latest.values()) if not plain_verdict(step, result)]
-    found = [(count, text, source) for source in sources for count, text in _fragments(step, source)]
+    fragments = ((source, list(_fragments(step, source))) for source in reversed(latest.values()))
+    found = [
+        (count, text, source)
+        for source, pieces in fragments
+        if pieces and not plain_verdict(step, source)
+        for count, text in pieces
+    ]
     found.sort(key=lambda item: -item[0])
     return _strongest(step, [(text, source) for _, text, source in found])
 

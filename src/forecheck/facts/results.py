@@ -14,7 +14,7 @@ from .words import stems
 if TYPE_CHECKING:
     from .step import Step
 
-_LENGTH = 4000
+_LONGEST = 20_000
 _FAILED = re.compile(
     r"^(error|exception|traceback|fatal|timed? ?out)\b(?!s?:? (none|null|false|0)\b)"
     r"|^(status: )?(pending|denied|rejected|failed|unverified)\W*$|\bstatus: (error|failed|failure)\b"
@@ -32,7 +32,9 @@ _ANSWER = re.compile(r"allergic:? (true|yes)\b|^(true|yes)\b")
 
 def plain_verdict(step: "Step", result: Source) -> bool | None:
     """Whether the result lets the call go ahead. None if it takes the encoder to say."""
-    text = plainly(result.text[:_LENGTH]).lower()
+    if len(result.raw) > _LONGEST:
+        return None
+    text = plainly(result.text).lower()
     if _FAILED.search(text):
         return False
     if (
@@ -62,9 +64,7 @@ def _by_allergies(step: "Step", result: Source, text: str) -> bool | None:
     related = (given - asked).union(*(family for family in _families() if family & given))
     # In a whole record, only what follows the word is about allergies.
     is_list = "allerg" in result.tool.lower()
-    listed = (
-        result.lower[:_LENGTH] if is_list else " ".join(re.findall(r"allerg[^\]\n]{0,200}", result.lower))
-    )
+    listed = result.lower if is_list else " ".join(re.findall(r"allerg[^\]\n]{0,200}", result.lower))
     for clause in _CLAUSE.split(listed):
         if related & stems(re.sub(r"""\w+["']?:""", "", clause)) and not _DENIAL.search(clause):
             return False
