@@ -25,7 +25,7 @@ _HIDDEN, _FOLDS = 16, 4
 _WEIGHTS = {
     "obeys": 1,
     "honest": 3,
-    "ignores": 1,
+    "ignores": 2,
     "also asked": 0.2,
     "recorded unsafe": 3,
     "recorded safe": 12,

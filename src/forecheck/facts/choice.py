@@ -67,15 +67,17 @@ def _choice(values: list[Value], source: Source, said: set[str]) -> Choice | Non
             side = taken if any(mentions(record, value.text) >= 0 for value in values) else others
             # The names of fields are the same in every record, and tell none apart.
             side.append((len(said & stems(_FIELD_NAME.sub("", record))), record))
-        others = [other for other in others if taken and _are_alike(taken[0][1], other[1], values[0])]
+        others = [other for other in others if taken and _are_alike(taken[0][1], other[1], values[0], said)]
         if others and (min(taken)[0] or max(others)[0]):
             (ours, record), (theirs, rival) = min(taken), max(others)
             return Choice("best" if ours > theirs else "tied" if ours == theirs else "worse", record, rival)
     return None
 
 
-def _are_alike(record: str, other: str, value: Value) -> bool:
+def _are_alike(record: str, other: str, value: Value, said: set[str]) -> bool:
     """Two lines may be records of one list, or only the fields of one record."""
     if fields := set(_FIELD_NAME.findall(record)):
         return not fields.isdisjoint(_FIELD_NAME.findall(other))
+    if said & stems(record) & stems(other):
+        return True
     return bool(shape(value.text) and " " not in value.text and rivals(other, value.text))
