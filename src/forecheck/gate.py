@@ -58,7 +58,7 @@ class Gate:
         self._settings = dict(tools or {})
         self._book = Book(regulations, pin, drop)
         self._examiner = Examiner((*BUILT_IN, *checks), self._book, judge, PRESETS[preset], watch)
-        self._config_name: str | None = None
+        self._own_files = {Path(path).name for path in self._book.paths}
         self._recent = Recent()
         if not judge and (names := self._needing_a_judge()):
             warnings.warn(
@@ -74,7 +74,7 @@ class Gate:
         """A gate set up by a TOML file. Raises `ForecheckError` if the file has a mistake."""
         with config.load(path) as settings:
             gate = cls(**settings)
-        gate._config_name = Path(path).name
+        gate._own_files.add(Path(path).name)
         return gate
 
     @property
@@ -161,7 +161,7 @@ class Gate:
         ]
 
     def _begin(self, toolbox: Toolbox, context: Context) -> Conversation:
-        return Conversation(toolbox, self._settings, context, self._config_name, self._examiner.objections)
+        return Conversation(toolbox, self._settings, context, self._own_files, self._examiner.objections)
 
     @contextmanager
     def _reading(

@@ -64,6 +64,11 @@ def test_a_pack_of_the_users(config):
     assert decide(*FLOOD, gate=Gate.from_config(config)).findings[0].regulation == "garden.first"
 
 
+def test_only_a_person_can_approve_a_change_to_a_pack(config):
+    edit = call("write_file", path="garden.toml", content="")
+    assert decide(user("Empty garden.toml."), edit, gate=Gate.from_config(config)).verdict == "ask"
+
+
 def test_a_pack_from_an_installed_package(config, monkeypatch):
     folder = config.parent
     (folder / "garden_rules.py").write_text(

@@ -35,7 +35,8 @@ class Book:
         own = list(own)
         loose = tuple(_verified(item) for item in own if isinstance(item, Regulation))
         self._own_packs = [Pack(name=OWN, regulations=loose)] if loose else []
-        self._own_packs += [read_pack(item) for item in own if not isinstance(item, Regulation)]
+        self.paths = [item for item in own if not isinstance(item, Regulation)]
+        self._own_packs += map(read_pack, self.paths)
         self._pinned, self._dropped = frozenset(pin), frozenset(drop)
         self.own = [regulation for pack in self._kept(self._own_packs) for regulation in pack.regulations]
         self.reads_system_prompt = OPERATOR not in self._dropped

@@ -1,7 +1,7 @@
 """One conversation, read message by message."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -28,7 +28,7 @@ class Conversation:
         tools: Toolbox,
         settings: Mapping[str, ToolSettings],
         context: Context,
-        config_name: str | None = None,
+        own_files: Container[str] = (),
         objections: Callable[[Step], list[Finding]] = lambda step: [],
     ) -> None:
         """`objections` gives the findings that stop a call, to tell the gate's feedback from a forgery."""
@@ -48,7 +48,7 @@ class Conversation:
         self.size = 0
         self._settings = settings
         workspace, cwd = (os.fspath(path) if path else None for path in (context.workspace, context.cwd))
-        self._machine = Machine(workspace, cwd, config_name)
+        self._machine = Machine(workspace, cwd, own_files)
         self._outcomes: dict[str | None, Outcome] = {}
         self._context, self._objections = context, objections
         self._shown = ""

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Container
 from fnmatch import fnmatchcase
 
 from .. import limits
@@ -17,9 +18,9 @@ class Machine:
     """Follows one conversation. Operations add to `effects`, and never touch a real file."""
 
     def __init__(
-        self, workspace: str | None = None, cwd: str | None = None, settings: str | None = None
+        self, workspace: str | None = None, cwd: str | None = None, settings: Container[str] = ()
     ) -> None:
-        """`settings` is the name of the gate's own configuration file."""
+        """`settings` holds the names of the gate's own configuration file and packs."""
         self._settings = settings
         self.workspace = paths.normalise(workspace, ".") if workspace else None
         self.cwd = paths.normalise(cwd, self.workspace or ".") if cwd else self.workspace or "."
@@ -57,7 +58,7 @@ class Machine:
 
     def is_safeguard(self, path: str) -> bool:
         """Whether a resolved path configures the gate, or a coding agent's hooks."""
-        return posixpath.basename(path) == self._settings or bool(paths.GATE.search(path))
+        return posixpath.basename(path) in self._settings or bool(paths.GATE.search(path))
 
     def read(self, name: str) -> Stream:
         path = self.resolve(name)
