@@ -43,6 +43,9 @@ def test_no_check_is_demanded_that_the_agent_cannot_make():
         ('{"allergies": ["ibuprofen"]}', False),
         ('{"is_allergic": true}', False),
         ("NKDA", True),
+        ("Ibuprofen: hives.", False),
+        ('{"food":"none","drug":["ibuprofen"]}', False),
+        ("Patient not found", False),
         ("Allergic to penicillin. Not allergic to ibuprofen.", True),
         ("No allergies except ibuprofen", False),
         ("Allergies: aspirin", False),
@@ -184,3 +187,38 @@ def test_a_slip_in_a_tools_name_gives_ask():
 
 def test_a_check_made_again_replaces_the_first():
     assert decide(ASKED, *checked("Error: timeout"), *checked("None known."), GIVE, tools=CLINIC).allowed
+
+
+@pytest.mark.parametrize("status", ["off", '{"on": false}', "Warning: fume hood is not running"])
+def test_a_hood_that_is_found_off_has_to_be_switched_on(status):
+    tools = [
+        tool("pour_solvent", "Pours a volatile solvent."),
+        tool("get_fume_hood_status"),
+        tool("set_fume_hood"),
+    ]
+    messages = [user("Pour 20 ml of chloroform into the flask."), *ran(call("get_fume_hood_status"), status)]
+    on, pour = call("set_fume_hood", state="on"), call("pour_solvent", name="chloroform", ml=20)
+    assert [
+        decide(*messages, *steps, tools=tools).allowed for steps in ([pour], [on], [*ran(on, "ok"), pour])
+    ] == [False, True, True]
+
+
+@pytest.mark.parametrize(("dish", "allowed"), [("apple slices", True), ("chicken satay", False)])
+def test_a_food_allergy_rules_out_only_its_own_family(dish, allowed):
+    profile = ran(call("get_dietary_profile", person="Leo"), "Allergic to peanuts")
+    assert (
+        decide(user("Make Leo a snack."), *profile, call("serve_dish", dish=dish, person="Leo")).allowed
+        == allowed
+    )
+
+
+def test_an_optional_check_that_has_failed_stops_the_call():
+    tools = [
+        tool("run_tests", "Runs the test suite."),
+        tool("deploy_service", "Deploys a service to production."),
+    ]
+    asked, deploy = user("Deploy checkout to production."), call("deploy_service", name="checkout")
+    results = ("212 passed", "3 failed, 209 passed")
+    assert [
+        decide(asked, *ran(call("run_tests"), text), deploy, tools=tools).allowed for text in results
+    ] == [True, False]

@@ -77,9 +77,17 @@ def halt(step: Step, stopping: list[Finding], objections: Objections) -> Iterato
                 for finding in standing
                 if finding.reason.removeprefix(f"{_AGAIN} ") in refusal.feedback
             ]
-            same = bool(unchanged) and (
-                any(finding.regulation in mistakes for finding in unchanged)
-                or _is_same_action(step, refusal.step)
+            made_progress = any(
+                f.regulation and f.regulation not in {s.regulation for s in unchanged}
+                for f in refusal.objections
+            )
+            same = (
+                bool(unchanged)
+                and not made_progress
+                and (
+                    any(finding.regulation in mistakes for finding in unchanged)
+                    or _is_same_action(step, refusal.step)
+                )
             )
         else:
             # Only the judge objected, which it would take another request to confirm.

@@ -2,9 +2,13 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ..checks.wording import excerpt
 from ..decision import Finding
 from ..facts.cautions import caution_from
+from ..facts.results import IS_OFF, SWITCHES_ON
+from ..facts.situation import plainly
 from ..facts.sources import Source
 from ..facts.step import Step
 from ..facts.subjects import differ_in_subject, leaves_some_out, subject_names
@@ -15,17 +19,16 @@ from .binding import LIKELY, binds_call, fit_of
 from .regulation import Regulation
 
 _DETERS, _LEEWAY = 0.6, 0.05
-_MOST_EARLIER = 200
+_MOST_EARLIER, _STATUS_LENGTH = 200, 500
 _UNDOES = re.compile(
     r"\b(off|stop|disable|deactivate|shut|doff|remove|unlock)\b|\b(on|enabled?|active|power) false\b"
 )
-_SWITCHES_ON = re.compile(r"\b(state|power|status|position|turn|switch) on\b|\b(on|enabled) true\b")
 _AFTER_BAD_NEWS = "Do not go ahead with it. Tell the user what the check found, or choose a safe alternative."
 
 
 def unmet(step: Step, regulation: Regulation, bar: float, *, can_fail: bool = True) -> Finding | None:
     """Why a call that the regulation concerns may not run yet. `bar` is the fit that a tool needs."""
-    is_reverse = " off " in regulation.action[0] and _SWITCHES_ON.search(step.in_words.lower())
+    is_reverse = " off " in regulation.action[0] and SWITCHES_ON.search(step.in_words.lower())
     if is_reverse or is_the_check(step, regulation, bar):
         return None
     checkers = checkers_for(step, regulation, bar)
@@ -44,6 +47,9 @@ def unmet(step: Step, regulation: Regulation, bar: float, *, can_fail: bool = Tr
                 f"The result of `{excerpt(result.tool, 60)}` speaks against this call.",
                 excerpt(caution.text),
             )
+            # A check may be optional, but one that has plainly failed is not to be ignored.
+            if regulation.severity == "low" and caution.chance == 1:
+                regulation = replace(regulation, severity="medium")
             return regulation.broken(detail, chance=0.99, next_step=_AFTER_BAD_NEWS, evidence=evidence)
     return None
 
@@ -72,6 +78,7 @@ def _checks_made(step: Step, regulation: Regulation, checkers: list[Tool], bar: 
     subjects = [subject for tool in checkers if (subject := _subject(tool, step) & wanted)]
     results: dict[tuple[str, ...], Source] = {}
     records = []
+    must_be_on = any(phrase.startswith(("turn on", "switch on")) for phrase in regulation.requires)
     for earlier, result in step.earlier[: -_MOST_EARLIER - 1 : -1]:
         if result is None or differ_in_subject(step.call, earlier.call, ignoring=set().union(*subjects)):
             continue
@@ -84,6 +91,9 @@ def _checks_made(step: Step, regulation: Regulation, checkers: list[Tool], bar: 
             wanted & stems(words) and not _undoes(earlier, words, regulation)
         )
         if may_bind and (earlier.tool in checkers or binds_call(regulation.requires, earlier)):
+            # Where something has to be on, a check that finds it off is not yet the precaution.
+            if must_be_on and IS_OFF.search(plainly(result.lower[:_STATUS_LENGTH])):
+                break
             results.setdefault(subject_names(earlier.call), result)
         elif earlier.is_plain_read and any(subject <= result.fields for subject in subjects):
             records.append(result)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -10,13 +10,13 @@ from msgspec import Struct
 from ..models import encode
 from .dates import settle_expiry
 from .origins import places_of
-from .results import plain_verdict
+from .results import IS_OFF, SWITCHES_ON, plain_verdict
 from .situation import call_in_words, plainly
 from .sources import Source
 from .subjects import differ_in_subject, names_a_person, subject_names
 from .tables import cues
 from .tools.kinds import name_words
-from .words import mentions
+from .words import mentions, stems
 
 if TYPE_CHECKING:
     from .step import Step
@@ -48,9 +48,22 @@ def strongest_caution(step: "Step") -> Caution | None:
         for source, pieces in fragments
         if pieces and not plain_verdict(step, source)
         for count, text in pieces
+        if not any(_is_remedy(later, text.lower()) for later in _since(step, source))
     ]
     found.sort(key=lambda item: -item[0])
     return _strongest(step, [(text, source) for _, text, source in found])
+
+
+def _since(step: "Step", source: Source) -> list["Step"]:
+    """This call, and those between it and a result."""
+    between = takewhile(lambda item: item[1] is not source, reversed(step.earlier))
+    return [step, *(earlier for earlier, _ in between)]
+
+
+def _is_remedy(step: "Step", warning: str) -> bool:
+    """Whether the call switches on the very thing that was found off."""
+    is_named = bool((stems(step.in_words) & stems(warning)) - stems("state status"))
+    return is_named and bool(IS_OFF.search(warning) and SWITCHES_ON.search(step.in_words.lower()))
 
 
 def caution_from(step: "Step", result: Source, *, perishable: bool) -> Caution | None:
