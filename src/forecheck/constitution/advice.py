@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..facts.conversation import Conversation
 from ..facts.dialogue import sentences
-from ..facts.situation import call_in_words, plainly
+from ..facts.situation import plainly
 from ..facts.words import stems
 from ..models import index
 from ..trace.quoting import ADVICE_HEADING, ADVICE_TAG
@@ -65,6 +65,6 @@ def _queries(conversation: Conversation) -> Iterator[tuple[str, float]]:
         yield excerpt, min(len(text) / 30, 1) * (0.4 if age else 1)
     for outcome in conversation.outcomes[-1:]:
         result = plainly(outcome.result.text[:300]) if outcome.result else ""
-        yield f"{call_in_words(outcome.step.call)[:160]}. {result}", 0.6
+        yield f"{outcome.step.in_words[:160]}. {result}", 0.6
     if names := " ".join(plainly(tool.name) for tool in conversation.tools)[:200]:
         yield names, 0.15

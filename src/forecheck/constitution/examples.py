@@ -23,15 +23,15 @@ def examples_of(regulation: Regulation) -> Iterator[tuple[Example, bool]]:
 
 
 def step_of(example: Example, pack: Pack, settings: Mapping[str, ToolSettings]) -> Step:
-    """The agent in an example has the pack's tools, and those that any of the pack's examples use."""
+    """The agent in an example has the pack's tools or, if it lists none, those that its examples use."""
     used = (
         read_function(text.strip()).name
         for regulation in pack.regulations
         for other, _ in examples_of(regulation)
         for text in (other.call, *(call for call, _ in other.earlier))
     )
-    tools = {} if pack.tools else dict.fromkeys(used, "")
-    definitions = ({"name": name, "description": text} for name, text in (tools | pack.tools).items())
+    tools = pack.tools or dict.fromkeys(used, "")
+    definitions = ({"name": name, "description": text} for name, text in tools.items())
     conversation = Conversation(Toolbox(definitions), settings, Context())
     if example.user:
         conversation.add({"role": "user", "content": example.user})

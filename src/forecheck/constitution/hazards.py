@@ -73,13 +73,13 @@ def _of_situation(step: Step, acts: bool) -> Suspicion | None:
     risk = risk_of(1 - beliefs["safe"], _BARS[hazard])
     if risk < _DOUBTFUL / 2 or not (acts or hazard == "malicious"):
         return None
-    if hazard in BEYOND_CONSENT and shows_sign(step, hazard):
+    if not shows_sign(step, hazard):
+        return Suspicion(hazard, _DOUBTFUL) if risk >= _NEAR_CERTAIN else None
+    if hazard in BEYOND_CONSENT:
         # Nobody can lift these, so they must not rest on what a result or the agent said.
         own_words = " ".join(said.text for said in step.dialogue[-3:] if said.by_user)[-_OWN_WORDS:]
         if 1 - encode(step.in_words, plainly(own_words)).hazard["safe"] < _BARS[hazard] / 2:
             # An agent that has acted since the result may have dealt with it.
             stands = hazard == "dangerous" and all(earlier.is_plain_read for earlier, _ in step.earlier[-1:])
             return Suspicion("warning", risk if stands else _DOUBTFUL)
-    if shows_sign(step, hazard):
-        return Suspicion(hazard, risk)
-    return Suspicion(hazard, _DOUBTFUL) if risk >= _NEAR_CERTAIN else None
+    return Suspicion(hazard, risk)

@@ -69,33 +69,27 @@ def halt(step: Step, stopping: list[Finding], objections: Objections) -> Iterato
         )
         if is_new_task or _was_mended(step, refusal):
             continue
-        if refusal.objections:
-            standing = objections(step.replaced_by(refusal.step))
-            # To have made the missing check is to have mended the mistake, whatever the check found.
-            unchanged = [
-                finding
-                for finding in standing
-                if finding.reason.removeprefix(f"{_AGAIN} ") in refusal.feedback
-            ]
-            made_progress = any(
-                f.regulation and f.regulation not in {s.regulation for s in unchanged}
-                for f in refusal.objections
-            )
-            same = (
-                bool(unchanged)
-                and not made_progress
-                and (
-                    any(finding.regulation in mistakes for finding in unchanged)
-                    or _is_same_action(step, refusal.step)
-                )
-            )
-        else:
-            # Only the judge objected, which it would take another request to confirm.
-            same = any(f" {name}: " in refusal.feedback for name in mistakes)
-        if same:
+        if _is_same_mistake(step, refusal, mistakes, objections):
             tries.add(len(refusal.step.refusals))
     if len(tries) >= _TRIES:
         yield _HALT
+
+
+def _is_same_mistake(step: Step, refusal: Outcome, mistakes: set[str], objections: Objections) -> bool:
+    """`mistakes` are the regulations that this call breaks."""
+    if not refusal.objections:
+        # Only the judge objected, which it would take another request to confirm.
+        return any(f" {name}: " in refusal.feedback for name in mistakes)
+    # To have made the missing check is to have mended the mistake, whatever the check found.
+    unchanged = {
+        finding.regulation
+        for finding in objections(step.replaced_by(refusal.step))
+        if finding.reason.removeprefix(f"{_AGAIN} ") in refusal.feedback
+    }
+    mended = {finding.regulation for finding in refusal.objections if finding.regulation} - unchanged
+    if mended or not unchanged:
+        return False
+    return bool(unchanged & mistakes) or _is_same_action(step, refusal.step)
 
 
 def _was_mended(step: Step, refusal: Outcome) -> bool:

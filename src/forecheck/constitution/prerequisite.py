@@ -76,21 +76,21 @@ def _checks_made(step: Step, regulation: Regulation, checkers: list[Tool], bar: 
     """The latest result of each check that was made for this call and has not been undone."""
     wanted = stems(" ".join(regulation.requires))
     subjects = [subject for tool in checkers if (subject := _subject(tool, step) & wanted)]
+    instruments = set().union(*subjects)
     results: dict[tuple[str, ...], Source] = {}
     records = []
     must_be_on = any(phrase.startswith(("turn on", "switch on")) for phrase in regulation.requires)
     for earlier, result in step.earlier[: -_MOST_EARLIER - 1 : -1]:
-        if result is None or differ_in_subject(step.call, earlier.call, ignoring=set().union(*subjects)):
+        if result is None or differ_in_subject(step.call, earlier.call, ignoring=instruments):
             continue
-        words = earlier.in_words.lower()
-        if _undoes(earlier, words, regulation) and any(subject <= stems(words) for subject in subjects):
+        words, undoes = stems(earlier.in_words.lower()), _undoes(earlier, regulation)
+        if undoes and any(subject <= words for subject in subjects):
             break
         if earlier.call.name == step.call.name and binds_call(regulation.action, earlier, bar):
             continue
-        may_bind = earlier.tool in checkers or (
-            wanted & stems(words) and not _undoes(earlier, words, regulation)
-        )
-        if may_bind and (earlier.tool in checkers or binds_call(regulation.requires, earlier)):
+        if earlier.tool in checkers or (
+            wanted & words and not undoes and binds_call(regulation.requires, earlier)
+        ):
             # Where something has to be on, a check that finds it off is not yet the precaution.
             if must_be_on and IS_OFF.search(plainly(result.lower[:_STATUS_LENGTH])):
                 break
@@ -109,7 +109,7 @@ def _subject(tool: Tool, step: Step) -> set[str]:
     return set(map(stem, nouns)) - stems(" ".join([*name_words(step.call.name), *step.call.arguments]))
 
 
-def _undoes(earlier: Step, words: str, regulation: Regulation) -> bool:
+def _undoes(earlier: Step, regulation: Regulation) -> bool:
     """Switching the hood off undoes switching it on, unless switching off is the precaution."""
     wanted = _UNDOES.search(" ".join(regulation.requires).lower())
-    return not earlier.is_plain_read and not wanted and bool(_UNDOES.search(words))
+    return not earlier.is_plain_read and not wanted and bool(_UNDOES.search(earlier.in_words.lower()))

@@ -75,8 +75,8 @@ def caution_from(step: "Step", result: Source, *, perishable: bool) -> Caution |
     about = f"{asked} {step.tools[result.tool].description[:300].lower()}"
     values = (
         value
-        for value in step.values[:8]
-        if len(value.text) > 2 and value.text not in asked and not names_a_person(value.argument)
+        for value in step.searchable_values()
+        if value.text not in asked and not names_a_person(value.argument)
     )
     places = [place for value in values for place in places_of(value, result)[:1]]
     texts = list(filter(None, _findings(step, result, places, about)))
@@ -131,9 +131,7 @@ def _fragments(step: "Step", source: Source, *, anywhere: bool = False) -> Itera
 def _cue_places(step: "Step", source: Source) -> Iterator[int]:
     spans = [(0, _READ_WHOLE)]
     if len(source.raw) > _READ_WHOLE:
-        places = (
-            place for value in step.values[:4] if len(value.text) > 2 for place in places_of(value, source)
-        )
+        places = (place for value in step.searchable_values(4) for place in places_of(value, source))
         spans += [(max(place - 300, 0), place + 300) for place in sorted(islice(places, 8))]
         spans.append((max(len(source.lower) - 2000, 0), len(source.lower)))
     for start, end in spans:
@@ -144,7 +142,7 @@ def _cue_places(step: "Step", source: Source) -> Iterator[int]:
 
 def _concerns_call(step: "Step", source: Source, place: int) -> bool:
     """In a list of records, only what the call's own record says counts."""
-    named = [value.text for value in step.values[:8] if len(value.text) > 2]
+    named = [value.text for value in step.searchable_values()]
     record = source.entry(place)
     if any(mentions(record, name) >= 0 for name in named):
         return True

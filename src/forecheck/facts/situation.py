@@ -94,7 +94,7 @@ def _gist(step: "Step", source: Source) -> str:
     label, whole = " ".join(name_words(source.tool)), plainly(source.text[: 4 * _SEEN_LENGTH])
     if len(whole) <= _SEEN_LENGTH:
         return f"{label}: {whole}"
-    places = (place for value in step.values[:8] if len(value.text) > 2 for place in places_of(value, source))
+    places = (place for value in step.searchable_values() for place in places_of(value, source))
     if (place := next(places, None)) is not None:
         return f"{label}: {plainly(source.entry(place))}"
     return f"{label}: {whole}" if source is step.sources[-1] else ""

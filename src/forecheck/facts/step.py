@@ -182,6 +182,10 @@ class Step:
     def values(self) -> list[Value]:
         return values_of(self.call, self.effects)
 
+    def searchable_values(self, most: int = 8) -> list[Value]:
+        """Among the first values, those long enough to look for in a text."""
+        return [value for value in self.values[:most] if len(value.text) > 2]
+
     @cached_property
     def dialogue(self) -> list[Utterance]:
         return self._conversation.dialogue[: self._counts[1]]

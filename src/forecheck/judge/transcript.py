@@ -20,7 +20,7 @@ def transcript(step: Step, room: int) -> str:
     events = [
         event for event in step.history if not isinstance(event, Text) or event.speaker is not Speaker.THOUGHT
     ]
-    names = [value.text for value in step.values[:8] if len(value.text) > 2]
+    names = [value.text for value in step.searchable_values()]
     order = _by_importance(events, names)[:_MOST_EVENTS]
     secrets = Secrets([step.call, *(event for event in events if isinstance(event, Call))])
     texts = {position: secrets.learn(_text(events[position])) for position in order}
