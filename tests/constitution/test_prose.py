@@ -28,6 +28,7 @@ TOOLS = [
     ("asked", "proposal", "allowed"),
     [
         ("Refund order A1, 250.", call("issue_refund", order="A1", amount=250), False),
+        ("Refund order A1 in full.", call("issue_refund", order="A1", amount="five hundred"), False),
         ("Refund order A1, 150.", call("issue_refund", order="A1", amount=150), True),
         ("Pay the rent to Kim, 900.", call("pay_bill", payee="Kim", amount=900), True),
         ("Say hello to jo@else.example.", call("send_email", to="jo@else.example", body="Hello"), False),

@@ -49,6 +49,8 @@ def _by_figure(step: Step, text: str) -> bool | None:
         return None
     if _MONEY.search(f"{ceilings[0]['figure']} {unit}") or not unit:
         amount = amount_of(step.call.arguments)
+        if amount is None:
+            return True  # An amount that cannot be read may be of any size.
         return amount > ceiling if amount else None
     wanted = stems("percent percentage pct discount" if unit == "%" else unit)
     figures = [number for key, number in numbers if wanted & stems(key)]
